@@ -1,0 +1,46 @@
+"""Named-entity recognition for Chinese and English.
+
+Each name is imported on first use, so that reading a file does not wait for ONNX Runtime and
+tagging does not need PyTorch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from onoma.doc import Doc, Entity
+from onoma.errors import OnomaError
+
+if TYPE_CHECKING:
+    from onoma.evaluation import evaluate, score
+    from onoma.formats import read, write
+    from onoma.recognizer import Recognizer, load
+    from onoma.training import train
+
+__all__ = [
+    "Doc",
+    "Entity",
+    "OnomaError",
+    "Recognizer",
+    "evaluate",
+    "load",
+    "read",
+    "score",
+    "train",
+    "write",
+]
+
+_HOMES = {
+    "Recognizer": "recognizer",
+    "evaluate": "evaluation",
+    "load": "recognizer",
+    "read": "formats",
+    "score": "evaluation",
+    "train": "training",
+    "write": "formats",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'onoma' has no attribute {name!r}")
+    return getattr(import_module(f"onoma.{_HOMES[name]}"), name)
