@@ -1,0 +1,1 @@
+"""Scores predictions against gold annotations, and checks annotated data."""
