@@ -44,3 +44,13 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'onoma' has no attribute {name!r}")
     return getattr(import_module(f"onoma.{_HOMES[name]}"), name)
+
+
+def _repr_html(doc: Doc) -> str:
+    from onoma.formats.highlight import notebook_html
+
+    return notebook_html(doc)
+
+
+# Attached here because `doc` lies below the layer that draws it.
+Doc._repr_html_ = _repr_html  # type: ignore[attr-defined]
