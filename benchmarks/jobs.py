@@ -1,0 +1,78 @@
+"""A job is one training. Its fingerprint covers what decides whether a kept result still holds."""
+
+import ast
+import hashlib
+import tomllib
+from importlib import metadata, resources
+from pathlib import Path
+
+import msgspec
+
+from benchmarks.corpora import CORPORA
+from benchmarks.peers import PEERS
+from benchmarks.peers.selection import Budget
+
+VARIANTS = Path(__file__).parent / "variants"
+VECTORS = "vectors/glove-50d-subset.txt"
+
+_BUDGETS = {
+    "crfsuite": Budget(epochs=100),
+    "bilstm": Budget(cpu_seconds=240),
+    "spacy": Budget(cpu_seconds=300),
+    "spancat": Budget(cpu_seconds=480),
+}
+
+
+class Job(msgspec.Struct, frozen=True):
+    corpus: str
+    system: str
+    """A peer, a preset of Onoma's, or the name of a file in `variants/`."""
+    seed: int = 0
+    epochs: int | None = None
+    vectors: bool = False
+
+    @property
+    def is_peer(self) -> bool:
+        return self.system in PEERS
+
+    @property
+    def name(self) -> str:
+        parts = [self.corpus, self.system]
+        parts += ["vectors"] * self.vectors + [f"epochs{self.epochs}"] * bool(self.epochs)
+        return ".".join(parts if self.is_peer else [*parts, f"seed{self.seed}"])
+
+    @property
+    def variant(self) -> Path | None:
+        path = VARIANTS / f"{self.system}.toml"
+        return path if path.is_file() else None
+
+    @property
+    def budget(self) -> Budget:
+        budget = _BUDGETS[self.system]
+        return msgspec.structs.replace(budget, epochs=self.epochs or budget.epochs)
+
+    def fingerprint(self) -> str:
+        """Onoma's own code is left out, as it changes with every commit: `--fresh` redoes it."""
+        parts: list[object] = [self.name, CORPORA[self.corpus]]
+        if self.is_peer:
+            name, packages = PEERS[self.system]
+            parts += [self.budget, _code(name), [metadata.version(p) for p in packages]]
+        else:
+            parts.append(_settings(self.system))
+        return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:10]
+
+
+def _code(name: str) -> list[str]:
+    """A peer's module and those beside it that it imports, without comments or layout."""
+    tree = ast.parse((Path(__file__).parent / "peers" / f"{name}.py").read_text("utf-8"))
+    imported = [node.module or "" for node in tree.body if isinstance(node, ast.ImportFrom)]
+    shared = [path.split(".")[-1] for path in imported if path.startswith("benchmarks.peers.")]
+    return [ast.unparse(tree), *(code for other in shared for code in _code(other))]
+
+
+def _settings(name: str) -> list[object]:
+    """A variant or preset, and the presets that it starts from."""
+    variant = VARIANTS / f"{name}.toml"
+    file = variant if variant.is_file() else resources.files("onoma") / "presets" / f"{name}.toml"
+    settings = tomllib.loads(file.read_text("utf-8"))
+    return [settings, *(_settings(settings["preset"]) if "preset" in settings else ())]
