@@ -1,14 +1,14 @@
-"""Opening files: pipes, gzip, encodings, size limits and atomic output."""
+"""Opening files: pipes, gzip, size limits and atomic output."""
 
-import codecs
 import gzip
 import io
 import os
-import re
 import select
 import shutil
 import sys
+import time
 import zlib
+from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -17,23 +17,23 @@ from pathlib import Path
 from typing import IO, Any, TextIO
 
 from onoma.errors import OnomaError
+from onoma.formats.charsets import decoded
 
 Source = str | os.PathLike[str]
 
-MAX_LINE = 256_000_000
-"""Characters in one line."""
 MAX_UNPACKED = 256_000_000
-MAX_RATIO = 500
+MAX_RATIO = 200
 """Compressed data may unpack to MAX_UNPACKED bytes, or to MAX_RATIO times its own size."""
 
 _CHUNK = 1 << 16
-_ENCODINGS = ["utf_8", "gb18030", "cp950", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_REMEDY = (
-    "Name its encoding with --encoding (such as gb18030, big5 or cp1252), or save it as UTF-8."
-)
+_GZIP = b"\x1f\x8b"
+_BINARY = (_GZIP, b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PATIENCE = 0.1
+"""Seconds for which a peek waits for further lines."""
 
 _peeked: dict[object, tuple[list[bytes], IO[bytes]]] = {}
 """Pipes that have been looked into, with the bytes that their next reader must get first."""
+_positions: dict[str, int] = {}
 
 
 def name_of(path: Source) -> str:
@@ -43,28 +43,34 @@ def name_of(path: Source) -> str:
 
 def is_pipe(path: Source) -> bool:
     """Whether the file can be read only once."""
-    return path == "-" or (
-        Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir())
-    )
+    file = Path(path)
+    return path == "-" or (file.exists() and not file.is_file() and not file.is_dir())
+
+
+def position(path: Source) -> int:
+    """How many stored bytes of a file its open reader has taken, for showing progress."""
+    return _positions.get(os.fspath(path), 0)
 
 
 @contextmanager
 def open_bytes(path: Source, *, peek: bool = False) -> Iterator[io.BufferedReader]:
     """A file's bytes, unpacked if gzipped. `-` is standard input. See `open_text` for `peek`."""
     with closing(_raw_chunks(path, peek)) as chunks:
-        yield _stream(_unpacked(chunks, name_of(path)))
+        yield _stream(_unpacked(chunks, path))
 
 
 @contextmanager
-def open_text(path: Source, encoding: str | None = None, *, peek: bool = False) -> Iterator[TextIO]:
+def open_text(
+    path: Source, encoding: str | None = None, *, peek: bool = False, errors: str = "strict"
+) -> Iterator[TextIO]:
     """A file as streaming text, with no byte-order mark and its line ends untranslated.
 
     With `peek`, a pipe loses nothing: the next reader gets it from the start. A peek does not wait
-    for a slow pipe, which seems to end where it first pauses after a line.
+    for a slow pipe, which seems to end after the lines that have arrived.
     """
-    name = name_of(path)
     with closing(_raw_chunks(path, peek)) as chunks:
-        texts = _decoded(_unpacked(chunks, name), encoding, name, patient=not is_pipe(path))
+        unpacked = _unpacked(chunks, path)
+        texts = decoded(unpacked, encoding, name_of(path), live=is_pipe(path), errors=errors)
         yield io.TextIOWrapper(_stream(map(str.encode, texts)), encoding="utf-8", newline="")
 
 
@@ -77,6 +83,12 @@ def numbered_lines(
             yield number, line.rstrip("\r\n")
 
 
+def first_bytes(path: Source, size: int) -> bytes:
+    """The start of a file, unpacked. A pipe keeps it for the next reader."""
+    with open_bytes(path, peek=True) as file:
+        return file.read(size)
+
+
 @contextmanager
 def open_output(path: Source | None, binary: bool = False) -> Iterator[IO[Any]]:
     """A file that appears only once complete. None or `-` is standard output. Text is UTF-8."""
@@ -84,7 +96,8 @@ def open_output(path: Source | None, binary: bool = False) -> Iterator[IO[Any]]:
         if binary:
             yield file
             return
-        text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+        # With nothing held back here, flushing standard output delivers all that was written.
+        text = io.TextIOWrapper(file, encoding="utf-8", newline="", write_through=True)
         try:
             yield text
         finally:
@@ -93,16 +106,20 @@ def open_output(path: Source | None, binary: bool = False) -> Iterator[IO[Any]]:
 
 def check_unpacked(name: str, packed: int, unpacked: int) -> None:
     """Refuses compressed data that swells far more than real data does."""
-    if unpacked > max(MAX_UNPACKED, MAX_RATIO * packed):
+    if unpacked > _room(packed):
         raise OnomaError(
             f"{name}: The file unpacks to more than {MAX_UNPACKED // 10**6} MB and to more than "
             f"{MAX_RATIO} times its size, which is the limit. Unpack or split it first."
         )
 
 
+def _room(packed: int) -> int:
+    return max(MAX_UNPACKED, MAX_RATIO * packed)
+
+
 @contextmanager
 def _binary_output(path: Source | None) -> Iterator[Any]:
-    if path is None or path == "-":
+    if path is None or os.fspath(path) in ("-", "/dev/stdout"):
         sys.stdout.flush()
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -115,6 +132,8 @@ def _binary_output(path: Source | None) -> Iterator[Any]:
     if target.is_dir():
         raise OnomaError(f"{path} is a folder. Give the name of a file to write.")
     target.parent.mkdir(parents=True, exist_ok=True)
+    if not all(os.access(each, os.W_OK) for each in (target, target.parent) if each.exists()):
+        raise OnomaError(f"{path}: There is no permission to write here. Choose another place.")
     draft = target.with_name(f".onoma-{os.urandom(6).hex()}.part")
     try:
         with draft.open("xb") as file:
@@ -127,18 +146,20 @@ def _binary_output(path: Source | None) -> Iterator[Any]:
 
 
 def _raw_chunks(path: Source, peek: bool) -> Generator[bytes, None, None]:
-    key = sys.stdin if path == "-" else os.fspath(path)
+    name = os.fspath(path)
+    key = sys.stdin if path == "-" else name
     held, file = _peeked.pop(key, None) or ([], _open(path))
-    keep = peek and is_pipe(path)
+    keep, deadline, taken = peek and is_pipe(path), time.monotonic() + _PATIENCE, 0
     try:
         yield from tuple(held)
-        while not (keep and held and held[-1].endswith(b"\n") and _has_paused(file)):
-            if not (chunk := file.read1(_CHUNK)):  # type: ignore[attr-defined]
-                return
+        while not (keep and _has_paused(file, held, deadline)) and (chunk := file.read(_CHUNK)):
             if keep:
+                deadline = deadline if held else time.monotonic() + _PATIENCE
                 held.append(chunk)
+            _positions[name] = taken = taken + len(chunk)
             yield chunk
     finally:
+        _positions.pop(name, None)
         if keep:
             _peeked[key] = held, file
         elif path != "-":
@@ -146,27 +167,42 @@ def _raw_chunks(path: Source, peek: bool) -> Generator[bytes, None, None]:
 
 
 def _open(path: Source) -> IO[bytes]:
+    """Unbuffered, so that a read returns as soon as a pipe has anything to give."""
     if path == "-":
-        return sys.stdin.buffer
+        return getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
     try:
-        return Path(path).open("rb")
+        return Path(path).open("rb", buffering=0)
     except OSError as error:
         raise OnomaError(f"{path}: {error.strerror}. Check the path.") from None
 
 
-def _has_paused(file: IO[bytes]) -> bool:
+def _has_paused(file: IO[bytes], held: list[bytes], deadline: float) -> bool:
+    if not held or not held[-1].endswith(b"\n") or held[0].startswith(_BINARY):
+        return False
     try:
-        return not select.select([file], [], [], 0.05)[0]
+        return not select.select([file], [], [], max(0, deadline - time.monotonic()))[0]
     except OSError:  # Streams in memory, and pipes on Windows, cannot be asked.
         return False
 
 
-def _unpacked(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
+def _unpacked(chunks: Iterator[bytes], path: Source) -> Iterator[bytes]:
     first = next(chunks, b"")
     chunks = chain([first], chunks)
-    if not first.startswith(b"\x1f\x8b"):
+    if not first.startswith(_GZIP):
         yield from chunks
         return
+    if not is_pipe(path):
+        # The last four bytes claim the unpacked size. Test a large claim before any slow work.
+        with Path(path).open("rb") as file:
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(0, size - 4))
+            if int.from_bytes(file.read(), "little") > _room(size):
+                file.seek(0)
+                deque(_gunzipped(iter(partial(file.read, _CHUNK), b""), name_of(path)), maxlen=0)
+    yield from _gunzipped(chunks, name_of(path))
+
+
+def _gunzipped(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
     packed, unpacked = _Chunks(chunks), 0
     try:
         for chunk in iter(partial(gzip.GzipFile(fileobj=packed).read1, _CHUNK), b""):
@@ -175,76 +211,6 @@ def _unpacked(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
             yield chunk
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise OnomaError(f"{name}: The gzip file is damaged ({error}). Copy it again.") from None
-
-
-def _decoded(
-    chunks: Iterator[bytes], encoding: str | None, name: str, patient: bool
-) -> Iterator[str]:
-    """ASCII reads the same in every likely encoding, so the choice waits for the first other byte."""
-    decoder = _decoder(encoding or "ascii")
-    line, length, previous = 1, 0, ""
-    for chunk in chain(filter(None, chunks), [b""]):
-        if encoding is None and (not chunk.isascii() or b"\0" in chunk):
-            while len(chunk) < 2 * _CHUNK and (patient or b"\n" not in chunk[-4:]):
-                if not (more := next(chunks, b"")):
-                    break
-                chunk += more
-            encoding = _detect(chunk, f"{name}:{line}")
-            decoder = _decoder(encoding)
-        try:
-            text = decoder.decode(chunk, final=not chunk)
-        except UnicodeDecodeError as error:
-            before = error.object[: error.start].decode(error.encoding, "replace")
-            line += _line_ends(previous, before)
-            bad = error.object[error.start : error.end].hex(" ").upper()
-            fault = f"The bytes {bad} are not {encoding} text"
-            raise OnomaError(f"{name}:{line}: {fault}. {_REMEDY}") from None
-        except UnicodeError as error:
-            raise OnomaError(f"{name}:{line}: {error}. {_REMEDY}") from None
-        last_end = max(text.rfind("\n"), text.rfind("\r"))
-        length = len(text) - last_end - 1 if last_end >= 0 else length + len(text)
-        line += _line_ends(previous, text)
-        if length > MAX_LINE:
-            raise OnomaError(
-                f"{name}:{line}: The line is longer than the limit of {MAX_LINE:,} characters. "
-                "Put each document on a line of its own."
-            )
-        yield text if previous else text.removeprefix("\ufeff")
-        previous = text[-1:] or previous
-
-
-def _line_ends(previous: str, text: str) -> int:
-    if "\r" not in text and previous != "\r":
-        return text.count("\n")
-    return text.count("\n") + text.count("\r") - (previous + text).count("\r\n")
-
-
-def _decoder(encoding: str) -> codecs.IncrementalDecoder:
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise OnomaError(f"{encoding!r} is not an encoding. Try utf-8, gb18030 or big5.") from None
-    return codecs.getincrementaldecoder(encoding)()
-
-
-def _detect(sample: bytes, place: str) -> str:
-    if b"\0" not in sample and not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        # UTF-8 with a stray byte must be reported at that byte, not read as something else.
-        text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample, len(sample) < _CHUNK)
-        faults = text.count("\ufffd") - sample.count("\ufffd".encode())
-        if 4 * faults <= len(text) - len(text.encode("ascii", "ignore")):
-            return "utf-8"
-        if len(sample) >= 2 * _CHUNK:
-            # No byte below 0x30 is part of a longer character, so the sample can end after one.
-            sample = re.split(rb"(?<=[\0-\x2f])(?=[\x30-\xff]*+\Z)", sample)[0]
-        sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
-
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(sample, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise OnomaError(f"{place}: This is not text in an encoding that can be told. {_REMEDY}")
-    return match.encoding
 
 
 class _Chunks(io.RawIOBase):

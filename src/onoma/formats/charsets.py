@@ -1,0 +1,101 @@
+"""Bytes to text, a chunk at a time, so that a fault is reported at its line."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from onoma.errors import OnomaError
+
+MAX_LINE = 200_000_000
+"""Characters in one line."""
+
+_SAMPLE = 1 << 17
+_ENCODINGS = ["gb18030", "cp950", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_REMEDY = "Name its encoding with --encoding (such as gb18030 or big5), or save it as UTF-8."
+_WHOLE_CHARACTERS = re.compile(rb"(?:[\0-\x7f]|.\d.\d|.\D|.(?=....))*+", re.DOTALL)
+"""Characters of one, four or two bytes, as in GB18030 and Big5."""
+
+
+def decoded(
+    chunks: Iterator[bytes], encoding: str | None, name: str, *, live: bool, errors: str
+) -> Iterator[str]:
+    """The text of each chunk. A `live` source is never awaited past the end of a line."""
+    decoder = _decoder(encoding or "ascii", errors)
+    line, length, previous = 1, 0, ""
+    for chunk in chain(filter(None, chunks), [b""]):
+        # ASCII reads the same in every likely encoding, so the choice waits for another byte.
+        if encoding is None and (not chunk.isascii() or b"\0" in chunk):
+            while len(chunk) < _SAMPLE and not (live and b"\n" in chunk[-2:]):
+                if not (more := next(chunks, b"")):
+                    break
+                chunk += more
+            encoding = detect_encoding(chunk, f"{name}:{line}")
+            decoder = _decoder(encoding, errors)
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError as error:
+            before = error.object[: error.start].decode(error.encoding, "replace")
+            line += _line_ends(previous, before)
+            bad = error.object[error.start : error.end].hex(" ").upper()
+            fault = f"The bytes {bad} are not {encoding} text"
+            raise OnomaError(f"{name}:{line}: {fault}. {_REMEDY}") from None
+        except UnicodeError as error:
+            raise OnomaError(f"{name}:{line}: {error}. {_REMEDY}") from None
+        last_end = max(text.rfind("\n"), text.rfind("\r"))
+        length = len(text) - last_end - 1 if last_end >= 0 else length + len(text)
+        line += _line_ends(previous, text)
+        if length > MAX_LINE:
+            raise OnomaError(
+                f"{name}:{line}: The line is longer than the limit of {MAX_LINE:,} characters. "
+                "Put each document on a line of its own."
+            )
+        yield text if previous else text.removeprefix("\ufeff")
+        previous = text[-1:] or previous
+
+
+def detect_encoding(sample: bytes, place: str) -> str:
+    """The encoding of a sample, which may end inside a character if it is long."""
+    if _is_utf_8(sample):
+        return "utf-8"
+
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(_telling_part(sample), cp_isolation=_ENCODINGS).best()
+    if best is None:
+        raise OnomaError(f"{place}: This is not text in a known encoding. {_REMEDY}")
+    return best.encoding
+
+
+def _is_utf_8(sample: bytes) -> bool:
+    """True despite a stray byte, which must be reported and not make the rest read as cp1252."""
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample, len(sample) < _SAMPLE)
+    faults = text.count("\ufffd") - sample.count("\ufffd".encode())
+    others = len(text) - len(text.encode("ascii", "ignore"))
+    return text.startswith("\ufeff") or (4 * faults <= others and 8 * text.count("\0") < len(text))
+
+
+def _telling_part(sample: bytes) -> bytes:
+    """Whole characters only, and not the ASCII lines that would drown the others."""
+    if b"\0" in sample or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        if len(sample) < _SAMPLE:
+            return sample
+        sample = sample[: len(sample) // 4 * 4]
+        return sample[:-2] if 0xD8 in sample[-2:] else sample
+    if len(sample) >= _SAMPLE:
+        sample = _WHOLE_CHARACTERS.match(sample)[0]  # type: ignore[index]
+    return b"\n".join(line for line in sample.splitlines() if not line.isascii())
+
+
+def _line_ends(previous: str, text: str) -> int:
+    if "\r" not in text and previous != "\r":
+        return text.count("\n")
+    return text.count("\n") + text.count("\r") - (previous + text).count("\r\n")
+
+
+def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise OnomaError(f"{encoding!r} is not an encoding. Try utf-8, gb18030 or big5.") from None
+    return codecs.getincrementaldecoder(encoding)(errors)
