@@ -2,8 +2,8 @@
 
 import ast
 import hashlib
-import tomllib
-from importlib import metadata, resources
+import sys
+from importlib import metadata
 from pathlib import Path
 
 import msgspec
@@ -48,8 +48,10 @@ class Job(msgspec.Struct, frozen=True):
 
     @property
     def budget(self) -> Budget:
-        budget = _BUDGETS[self.system]
-        return msgspec.structs.replace(budget, epochs=self.epochs or budget.epochs)
+        """A peer's limits. A set number of epochs is run to the end."""
+        if self.epochs:
+            return Budget(self.epochs, cpu_seconds=sys.maxsize, patience=sys.maxsize)
+        return _BUDGETS[self.system]
 
     def fingerprint(self) -> str:
         """Onoma's own code is left out, as it changes with every commit: `--fresh` redoes it."""
@@ -58,7 +60,9 @@ class Job(msgspec.Struct, frozen=True):
             name, packages = PEERS[self.system]
             parts += [self.budget, _code(name), [metadata.version(p) for p in packages]]
         else:
-            parts.append(_settings(self.system))
+            from onoma.config import load_config, load_preset  # Kept out of the peers' timings.
+
+            parts.append(load_config(self.variant) if self.variant else load_preset(self.system))
         return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:10]
 
 
@@ -68,11 +72,3 @@ def _code(name: str) -> list[str]:
     imported = [node.module or "" for node in tree.body if isinstance(node, ast.ImportFrom)]
     shared = [path.split(".")[-1] for path in imported if path.startswith("benchmarks.peers.")]
     return [ast.unparse(tree), *(code for other in shared for code in _code(other))]
-
-
-def _settings(name: str) -> list[object]:
-    """A variant or preset, and the presets that it starts from."""
-    variant = VARIANTS / f"{name}.toml"
-    file = variant if variant.is_file() else resources.files("onoma") / "presets" / f"{name}.toml"
-    settings = tomllib.loads(file.read_text("utf-8"))
-    return [settings, *(_settings(settings["preset"]) if "preset" in settings else ())]
