@@ -21,7 +21,8 @@ _UNSEEN = {"pPr", "del", "moveFrom", "rt", "Fallback"}
 
 _FIRST_WORD = re.compile(r"[!-~]+|.")
 _SENTENCE_END = re.compile(r"[。！？：；.!?:;][”’」』）\"')]?$")
-_PDFIUM_HYPHEN = re.compile(r"[\x02\ufffe](?:\r\n)?(.?)")
+_PDFIUM_HYPHEN = re.compile(r"[\x02\ufffe]")
+"""What PDFium gives for a hyphen together with the line end after it."""
 
 
 def office_kind(path: Source) -> Literal["pdf", "docx", "workbook"] | None:
@@ -81,14 +82,14 @@ def read_pdf(path: Source, on_problem: OnProblem = warn) -> Iterator[Doc]:
     pieces: list[str] = []
     number = first = 0
     for index, (_, line) in enumerate(lines):
-        pieces.append(line)
         following = lines[index + 1][1] if index + 1 < len(lines) else ""
         measure = max(widths[max(0, index - 3) : index + 4])
         if following and _runs_on(line, following, measure):
-            pieces.append("" if _width(line[-1] + following[0]) > 2 or line[-1] == "-" else " ")
+            pieces.append(_joinable(line, following))
             continue
         number += 1
-        yield Doc("".join(pieces), meta={"page": lines[first][0]}, origin=Origin(name, number))
+        text = "".join(pieces) + line
+        yield Doc(text, meta={"page": lines[first][0]}, origin=Origin(name, number))
         pieces, first = [], index + 1
 
 
@@ -133,7 +134,7 @@ def _pdf_lines(path: Source, on_problem: OnProblem) -> list[tuple[int, str]]:
     try:
         with pypdfium2.PdfDocument(office_bytes(path)) as pdf:
             for number, page in enumerate(pdf, 1):
-                text = _PDFIUM_HYPHEN.sub(_mended, page.get_textpage().get_text_bounded())
+                text = _PDFIUM_HYPHEN.sub("-\n", page.get_textpage().get_text_bounded())
                 lines += [(number, line.strip()) for line in text.splitlines() if line.strip()]
                 if not text.strip() and any(page.get_objects()):
                     scans.append(str(number))
@@ -148,9 +149,11 @@ def _pdf_lines(path: Source, on_problem: OnProblem) -> list[tuple[int, str]]:
     return lines
 
 
-def _mended(hyphen: re.Match[str]) -> str:
-    """At the end of a line, Washing-ton loses its hyphen and Hewlett-Packard keeps it."""
-    return hyphen[1] if hyphen[1].islower() else "-" + hyphen[1]
+def _joinable(line: str, following: str) -> str:
+    """Washing-ton loses its hyphen, Hewlett-Packard keeps it, and Chinese gets no space."""
+    if line.endswith("-"):
+        return line[:-1] if line[-2].isalpha() and following[0].islower() else line
+    return line if _width(line[-1] + following[0]) > 2 else line + " "
 
 
 def _runs_on(line: str, following: str, measure: int) -> bool:

@@ -120,11 +120,11 @@ def _sheets(data: bytes, name: str) -> Iterator[tuple[str, _Rows]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for entry in book.sheets_metadata:
             if entry.visible != SheetVisibleEnum.Visible:
                 continue
-            sheet = book.get_sheet_by_name(entry.name)
+            sheet = book.get_sheet_by_name(entry.name, load_merged_cells=False)
             if sheet.start is not None:
                 yield entry.name, enumerate((list(map(_cell, row)) for row in sheet.iter_rows()), 1)
     except CalamineError as error:
