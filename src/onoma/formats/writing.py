@@ -1,0 +1,92 @@
+"""Choosing the writer for a format, which is imported only then."""
+
+import os
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+
+from onoma.doc import Doc
+from onoma.errors import OnomaError, OnProblem, warn
+from onoma.formats.target import Target
+
+_WRITERS = {
+    # Format: module, function and the extension that a file of it gets.
+    "jsonl": ("native", "write_jsonl", ".jsonl"),
+    "columns": ("column_writer", "write_columns", ".conll"),
+    "layered": ("column_writer", "write_layered", ".conll"),
+    "doccano": ("exports", "write_doccano", ".jsonl"),
+    "label-studio": ("exports", "write_label_studio", ".json"),
+    "brat": ("brat", "write_brat", ""),
+    "markup": ("markup", "write_markup", ".markup"),
+    "csv": ("tables", "write_csv", ".csv"),
+    "xlsx": ("tables", "write_xlsx", ".xlsx"),
+    "html": ("highlight", "write_html", ".html"),
+    "pretty": ("highlight", "write_pretty", ".txt"),
+}
+WRITE_FORMATS = tuple(_WRITERS)
+_SCHEME_NAMES = ("io", "iob1", "iob2", "bio", "bioes", "iobes", "bmes", "bilou")
+_ALIASES = {"conll": "columns", "tsv": "columns", "iob": "columns", "json": "jsonl", "htm": "html"}
+_LOSSLESS = ("native", "tables", "highlight")
+
+
+def write(
+    docs: Iterable[Doc],
+    path: str | os.PathLike[str] | None = None,
+    *,
+    format: str | None = None,
+    scheme: str | None = None,
+    allow_loss: bool = False,
+    characters: bool = False,
+    keep_text: bool = False,
+    on_problem: OnProblem = warn,
+) -> None:
+    """Writes to a file, which appears only if all goes well, or to standard output.
+
+    With no `format`, the extension chooses, and native JSONL is the default. If the format cannot
+    hold an entity the write stops, unless `allow_loss`.
+    """
+    name = None if path is None else os.fspath(path)
+    if name is not None and name.lower().endswith(".gz"):
+        raise OnomaError(f"{name}: Output is not compressed. Leave out -o and pipe it to gzip.")
+    format, scheme = choose_format(name, format, scheme, characters or keep_text)
+    target = Target(
+        path=name,
+        on_problem=on_problem,
+        allow_loss=allow_loss,
+        scheme=scheme,
+        characters=characters,
+        keep_text=keep_text,
+    )
+    module, function, _ = _WRITERS[format]
+    writer = getattr(import_module(f"onoma.formats.{module}"), function)
+    try:
+        writer(docs, name if module in _LOSSLESS else target)
+    except UnicodeEncodeError as error:
+        around = error.object[max(error.start - 20, 0) : error.end + 20]
+        raise OnomaError(
+            f"The text {around!r} holds half of a surrogate pair, which {format} cannot. "
+            "Remove it, or write JSONL."
+        ) from None
+
+
+def choose_format(
+    path: str | None, format: str | None, scheme: str | None, wants_columns: bool = False
+) -> tuple[str, str | None]:
+    """The format and scheme. The name of a scheme, such as `bmes`, means columns in it."""
+    name = (format or Path(path or "").suffix.removeprefix(".")).lower()
+    if name in _SCHEME_NAMES:
+        return "columns", scheme or name
+    name = _ALIASES.get(name, name)
+    if name not in _WRITERS:
+        if format:
+            raise OnomaError(f"Cannot write {format!r}. Choose from {', '.join(WRITE_FORMATS)}.")
+        name = "columns" if scheme or wants_columns else "jsonl"
+    if (scheme or wants_columns) and name not in ("columns", "layered"):
+        raise OnomaError(
+            f"--scheme, --characters and --keep-text shape columns, not {name}. Add --to columns."
+        )
+    return name, scheme
+
+
+def extension_of(format: str) -> str:
+    return _WRITERS[format][2]
