@@ -37,7 +37,11 @@ def _train_onoma(job: Job, root: Path, model: Path) -> Curve:
         **choice,
     )
     recognizer.save(model)
-    return Curve(tuple(Check(r.epoch, r.dev_f1 or 0.0, r.seconds) for r in recognizer.history))
+    checks, elapsed = [], 0.0
+    for record in recognizer.history:
+        checks.append(Check(record.epoch, record.dev_f1 or 0.0, record.seconds - elapsed))
+        elapsed = record.seconds
+    return Curve(tuple(checks))
 
 
 def _train_peer(job: Job, root: Path, model: Path) -> Curve:

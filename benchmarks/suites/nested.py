@@ -59,7 +59,7 @@ def _by_structure(plan: Plan, own: list[Job]) -> dict[tuple[str, str], float]:
     gold = corpus.read(plan.store.corpora, corpus.test)
     scores = [onoma.score(gold, plan.store.predicted(job)).structures for job in own]
     for kind, figure in _STRUCTURES:
-        if all(kind in score and score[kind].gold for score in scores):
+        if scores[0][kind].gold:
             figures[kind, figure] = 100 * fmean(getattr(score[kind], figure) for score in scores)
     return figures
 

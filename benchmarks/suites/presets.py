@@ -99,7 +99,8 @@ def _equal_sizes(plan: Plan) -> Iterator[Table | Target]:
     one, two = (timing.tagging_rates(plan, contenders, n_cores) for n_cores in (1, 2))
     header = ["System", "An epoch, two cores, s", "Characters/s, one core", "Two cores"]
     rows: list[list[str | float]] = [[name, epoch[name], one[name], two[name]] for name in epoch]
-    yield Table("Beside PyTorch's LSTM with pytorch-crf, on Resume", header, rows)
+    note = "Onoma's epoch includes its check on dev, and its input the word position, 20 wide."
+    yield Table("Beside PyTorch's LSTM with pytorch-crf, on Resume", header, rows, note)
     ratios = {
         "training speed": epoch[theirs] / epoch[ours],
         "tagging speed, one core,": one[ours] / one[theirs],
