@@ -1,7 +1,7 @@
 """Filling marked-up sentences with values."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from random import Random
 from typing import TypeVar
@@ -42,6 +42,7 @@ def generate(
     share: float = 0.15,
     seed: int = 0,
     on_problem: OnProblem = warn,
+    on_progress: Callable[[int], None] = lambda done: None,
 ) -> dict[str, list[Doc]]:
     """`count` documents under "train", and `share` as many under each name in `held_out`.
 
@@ -68,10 +69,13 @@ def generate(
     shares = _share_out(parsed, held_out, share, rng, on_problem)
     owners = split_values([v for lists in stock.values() for v in lists], held_out, share, rng)
     writers = {split: _Writer(split, own, stock, owners, rng) for split, own in shares.items()}
-    return {
-        split: [writer.write() for _ in range(count if split == TRAIN else quota(count, share))]
-        for split, writer in writers.items()
-    }
+    splits: dict[str, list[Doc]] = {split: [] for split in writers}
+    for split, writer in writers.items():
+        for done in range(count if split == TRAIN else quota(count, share)):
+            splits[split].append(writer.write())
+            if done % 1000 == 0:
+                on_progress(len(splits[TRAIN]))
+    return splits
 
 
 def _parse(doc: Doc, filled: set[str]) -> _Template:
