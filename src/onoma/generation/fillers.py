@@ -98,11 +98,12 @@ def take_stock(
 
     Where a label has slots in both languages, each gets the values of its own, if there are any.
     """
-    draws = min(max(needed, _FEWEST_DRAWS), _MOST_DRAWS)
     n_languages = Counter(slot.label for slot in marked)
     stock: Stock = {}
     for slot, texts in marked.items():
         own = [filler for filler in fillers if filler.label == slot.label] or [Filler(slot.label)]
+        wanted = needed // (len(own) * n_languages[slot.label])
+        draws = min(max(wanted, _FEWEST_DRAWS), _MOST_DRAWS)
         stock[slot] = [filler.values(slot.language, texts, draws, rng) for filler in own]
         if n_languages[slot.label] > 1:
             fitting = [
