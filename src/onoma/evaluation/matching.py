@@ -56,7 +56,8 @@ class Matched(msgspec.Struct, frozen=True):
 def match(gold_doc: Doc, predicted_doc: Doc) -> Matched:
     gold = {entity.key: entity for entity in gold_doc.entities}
     predicted = {entity.key: entity for entity in predicted_doc.entities}
-    correct, only_predicted = [], []
+    correct: list[Entity] = []
+    only_predicted: list[Entity] = []
     for key, entity in predicted.items():
         (only_predicted if gold.pop(key, None) is None else correct).append(entity)
     return Matched(gold_doc, correct, list(gold.values()), only_predicted)

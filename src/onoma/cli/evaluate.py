@@ -1,0 +1,33 @@
+"""`onoma evaluate`."""
+
+from typing import Any
+
+import click
+
+from onoma.cli.options import reading_options
+from onoma.cli.reporting import Output, Reader, scoring_options
+from onoma.evaluation import evaluate
+from onoma.formats.files import name_of
+from onoma.reports.tables import Report
+
+
+@click.command("evaluate")
+@click.argument("model")
+@click.argument("gold")
+@click.option("--workers", type=click.IntRange(1), metavar="N", help="Cores to use. [default: all]")
+@scoring_options
+@reading_options
+def command(
+    model: str, gold: str, workers: int | None, seed: int, reading: dict[str, Any], **choices: Any
+) -> None:
+    """Tag annotated data with a model, and score the result."""
+    from onoma.recognizer import load
+
+    output, reader = Output(**choices), Reader(reading)
+    output.check(gold)
+    recognizer = load(model)
+    result = evaluate(recognizer, reader.read(gold), workers=workers, seed=seed)
+    notes = reader.notes(result)
+    if unknown := [label for label in result.labels if label not in recognizer.labels]:
+        notes.append(f"The model does not know these labels, so misses them: {', '.join(unknown)}.")
+    output.show(Report(result, f"{model} on {name_of(gold)}", notes), reader, recognizer.history)

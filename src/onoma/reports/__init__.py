@@ -1,0 +1,1 @@
+"""Scores and checks, laid out for a terminal or a browser."""
