@@ -25,7 +25,7 @@ def lines_of(tmp_path):
 @pytest.fixture
 def pipe():
     reader, writer = os.pipe()
-    with open(writer, "wb", buffering=0) as end:
+    with os.fdopen(writer, "wb", buffering=0) as end:
         yield f"/dev/fd/{reader}", end
     os.close(reader)
 

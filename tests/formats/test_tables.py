@@ -118,11 +118,12 @@ def test_rows_past_the_last_go_to_another_sheet(path, monkeypatch):
     assert list(read_table(path)) == DOCS
 
 
-def test_a_table_sorted_by_label_gives_the_same_documents(path):
+def test_a_table_sorted_and_restyled_gives_the_same_documents(path):
     docs = [Doc(text, [Entity(0, 1, "A"), Entity(1, 2, "B")]) for text in ("ab", "cd")]
     write_csv(docs, path)
     header, *rows = csv_rows(path)
-    path.write_text("\n".join(map(";".join, [header, *sorted(rows, key=lambda row: row[3])])))
+    rows = [map(str.title, header), *sorted(rows, key=lambda row: row[3])]
+    path.write_text("\n".join(map(";".join, rows)))
     assert list(read_table(path)) == docs
 
 

@@ -148,7 +148,7 @@ def _binary_output(path: Source | None) -> Iterator[Any]:
 def _raw_chunks(path: Source, peek: bool) -> Generator[bytes, None, None]:
     name = os.fspath(path)
     key = sys.stdin if path == "-" else name
-    held, file = _peeked.pop(key, None) or ([], _open(path))
+    held, file = _peeked.pop(key) if key in _peeked else ([], _open(path))
     keep, deadline, taken = peek and is_pipe(path), time.monotonic() + _PATIENCE, 0
     try:
         yield from tuple(held)

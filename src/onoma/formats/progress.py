@@ -9,13 +9,13 @@ from onoma.errors import log
 
 DELAY = 1.5
 """Seconds of work before anything is shown."""
-_LOG_EVERY = 30.0
+LOG_EVERY = 30.0
 
 
 @contextmanager
 def progress(title: str, total: int | None) -> Iterator[Callable[[int, str], None]]:
     """Gives `show(bytes_done, note)`. Where standard error is no terminal, it logs seldom."""
-    due = time.monotonic() + (DELAY if sys.stderr.isatty() else _LOG_EVERY)
+    due = time.monotonic() + (DELAY if sys.stderr.isatty() else LOG_EVERY)
     bar = None
 
     def show(done: int, note: str) -> None:
@@ -23,7 +23,7 @@ def progress(title: str, total: int | None) -> Iterator[Callable[[int, str], Non
         if time.monotonic() < due:
             return
         if not sys.stderr.isatty():
-            due = time.monotonic() + _LOG_EVERY
+            due = time.monotonic() + LOG_EVERY
             log.info("%s: %s%s", title, note, f" ({done / total:.0%})" if total else "")
             return
         if bar is None:

@@ -98,7 +98,8 @@ def _csv_rows(lines: Iterator[str], number: int, mark: str, name: str, padded: b
 def _workbook_records(
     data: bytes, name: str, wanted: Sequence[str], on_problem: OnProblem
 ) -> Iterator[tuple[Origin, Record]]:
-    found, passed, seen = False, [], []
+    passed: list[str] = []
+    found, seen = False, []
     for title, rows in _sheets(data, name):
         top = list(islice(rows, _HEADER_WITHIN))
         start = next((at for at, (_, row) in enumerate(top) if _is_header(row, wanted)), None)

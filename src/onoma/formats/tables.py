@@ -30,6 +30,7 @@ _REPEATED = 2_000
 
 _REQUIRED = ("text", "entity", "label", "start", "end")
 _OPTIONAL = ("fragments", "score", "source", "value", "kb_id", "boundary_score", "type_score")
+_OWN = ("document", "id", *_OPTIONAL)
 _FORMULA = re.compile(r"'*(?!-[\d.]+\Z)(?:[\t\r]|\s*[-=+@－＝＋＠])")
 """What a spreadsheet might run. Apostrophes before it count, so that escaping can be undone."""
 
@@ -94,17 +95,13 @@ def read_table(
     path: Source, encoding: str | None = None, on_problem: OnProblem = warn
 ) -> Iterator[Doc]:
     """The documents of a table in this layout, however its rows have been sorted or filtered."""
-    escaped = office_kind(path) is None
     last_rows = {}
     if not is_pipe(path):
-        records = read_records(path, _REQUIRED, encoding, lambda problem: None)
+        records = _rows(path, encoding, lambda problem: None)
         last_rows = {_document(record): origin for origin, record in records}
     pending: OrderedDict[object, list[tuple[Origin, Record]]] = OrderedDict()
-    for origin, record in read_records(path, _REQUIRED, encoding, on_problem):
-        key = _document(record)
-        if escaped:
-            record = {_unescaped(name): _unescaped(cell) for name, cell in record.items()}
-        pending.setdefault(key, []).append((origin, record))
+    for origin, record in _rows(path, encoding, on_problem):
+        pending.setdefault(_document(record), []).append((origin, record))
         while pending and pending[key := next(iter(pending))][-1][0] == last_rows.get(key):
             yield _doc(pending.pop(key))
     yield from map(_doc, pending.values())
@@ -196,6 +193,20 @@ def _new_sheet(book: Any, header: list[str]) -> Any:
     return sheet
 
 
+def _rows(
+    path: Source, encoding: str | None, on_problem: OnProblem
+) -> Iterator[tuple[Origin, Record]]:
+    escaped = office_kind(path) is None
+    for origin, record in read_records(path, _REQUIRED, encoding, on_problem):
+        if escaped:
+            record = {_unescaped(name): _unescaped(cell) for name, cell in record.items()}
+        if next(iter(record)) in ("Document", "DOCUMENT"):  # The header has been restyled.
+            record = {
+                name.lower() if name.lower() in _OWN else name: record[name] for name in record
+            }
+        yield origin, record
+
+
 def _document(record: Record) -> object:
     """What the rows of one document share."""
     return record.get("document") or (record.get("id"), record["text"])
@@ -205,10 +216,11 @@ def _doc(rows: list[tuple[Origin, Record]]) -> Doc:
     origin, first = rows[0]
     shared: Record = {}
     entities, lines = [], {}
-    # A carried column may be called `id` or `source`: it is ours only on our side of the table.
+    # Between `text` and `entity` stand the carried columns, even if called `id` or `source`.
     names = list(first)
-    before, after = names[: names.index("text")], names[names.index("label") :]
-    fields = [name for name in _OPTIONAL if name in after]
+    left, right = sorted(map(names.index, ("text", "entity")))
+    outside = names[:left] + names[right:]
+    fields = [name for name in _OPTIONAL if name in outside]
     for place, record in rows:
         if record["text"] != "" and record["text"] != shared.get("text", record["text"]):
             raise OnomaError(
@@ -219,7 +231,7 @@ def _doc(rows: list[tuple[Origin, Record]]) -> Doc:
         if any(record[name] != "" for name in _REQUIRED[1:]):
             entities.append(entity := _entity(record, fields, f"{place.path}:{place.line}"))
             lines[entity.start, entity.end] = place.line
-    doc_id: Any = shared.pop("id", None) if "id" in before else None
+    doc_id: Any = shared.pop("id", None) if "id" in outside else None
     ours = {"document", *_REQUIRED, *fields}
     meta = {name.removeprefix("meta."): cell for name, cell in shared.items() if name not in ours}
     origin = Origin(origin.path, origin.line, lines)
