@@ -95,7 +95,8 @@ def decode(
     runs: list[Run] = []
     spellings: list[str] = []
     start = end = -1
-    label, letters = "", []
+    label = ""
+    letters: list[str] = []
     for index, tag in enumerate(tags):
         if tag == OUTSIDE:
             continue

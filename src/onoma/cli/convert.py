@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from onoma.cli.options import reading_options, writing_options
 from onoma.doc import Doc
 from onoma.errors import OnomaError, log
 from onoma.formats import read, write
+from onoma.formats.files import name_of, position
+from onoma.formats.progress import progress
 from onoma.formats.splits import split_docs
 from onoma.formats.writing import choose_format, extension_of
 
@@ -36,11 +38,20 @@ def command(
     writing: dict[str, Any],
 ) -> None:
     """Convert annotated files to another format, or split them."""
-    docs = (doc for path in data for doc in read(path, **reading))
+    docs = (doc for path in data for doc in _read_with_progress(path, reading))
     if split is None:
         write(docs, **writing)
     else:
         _write_parts(docs, _shares(split), seed, writing)
+
+
+def _read_with_progress(path: str, reading: dict[str, Any]) -> Iterator[Doc]:
+    size = Path(path).stat().st_size if Path(path).is_file() else None
+    with progress(name_of(path), size) as show:
+        for count, doc in enumerate(read(path, **reading), 1):
+            if count % 100 == 0:
+                show(position(path), f"{count:,} documents")
+            yield doc
 
 
 def _shares(split: str) -> list[float]:

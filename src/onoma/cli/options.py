@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from onoma.formats import READ_FORMATS, WRITE_FORMATS
-from onoma.formats.offsets import CONVENTIONS
+from onoma.formats.conventions import CONVENTIONS
 from onoma.formats.source import Column
 from onoma.schemes import SCHEMES
 

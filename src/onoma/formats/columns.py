@@ -59,10 +59,10 @@ class _Reader:
                     start, part = start + 1, part[1:]
                 sentence = self._parse(start, part)
                 sentence.document = document
-                if sentence.lines and self.layout.sentence is None:
-                    yield sentence
-                elif sentence.lines and self.layout.sentence is not None:
+                if sentence.lines and self.layout.sentence is not None:
                     yield from _cut_at_numbers(sentence, self.layout.sentence)
+                elif sentence.lines:
+                    yield sentence
 
     def doc(self, sentence: _Sentence) -> Doc:
         gaps = _keep_words(sentence) if self.sample.is_conllu else None
@@ -98,14 +98,14 @@ class _Reader:
 
     def _parse(self, first: int, block: list[str]) -> _Sentence:
         separator, width = self.grid.separator, self.grid.width
-        whole = "\n".join(block)
+        whole = f"{separator}\n{separator}".join(block)
         if separator in "\t " and "#" not in whole and ("\t" in whole) != (" " in whole):
             # Nearly every sentence is this regular, and needs no Python code for each line.
-            rows = [line.split(separator) for line in block]
-            if set(map(len, rows)) == {width}:
-                columns = list(zip(*rows, strict=True))
-                if all(columns[self.layout.token]):
-                    return _Sentence(range(first, first + len(block)), columns, {})
+            cells, step = whole.split(separator), width + 1
+            breaks = cells[width::step].count("\n")
+            if len(cells) + 1 == step * len(block) and breaks + 1 == len(block) and all(cells):
+                columns = [cells[index::step] for index in range(width)]
+                return _Sentence(range(first, first + len(block)), columns, {})
         lines, rows, comments = [], [], {}
         for number, line in enumerate(block, first):
             if line[0] == "#" and self.grid.is_comment(line):
@@ -152,7 +152,8 @@ def _cut_at_documents(first: int, block: list[str]) -> Iterator[tuple[int, list[
 
 def _cut_at_numbers(sentence: _Sentence, column: int) -> Iterator[_Sentence]:
     """A sentence's number is on each of its rows, or on the first alone."""
-    numbers = accumulate(sentence.columns[column], lambda above, cell: cell.strip() or above)
+    given = [cell.strip() for cell in sentence.columns[column]]
+    numbers: Iterator[str] = accumulate(given, lambda above, cell: cell or above)
     start = 0
     for _, rows in groupby(numbers):
         end = start + sum(1 for _ in rows)

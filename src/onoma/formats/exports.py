@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from onoma.doc import Doc
+from onoma.formats.conventions import to_utf16
 from onoma.formats.files import open_output
 from onoma.formats.native import encode_row
-from onoma.formats.offsets import ASTRAL
 from onoma.formats.target import Target
 
 
@@ -15,10 +15,13 @@ def write_doccano(docs: Iterable[Doc], target: Target) -> None:
         for doc in docs:
             row: dict[str, Any] = {} if doc.id is None else {"id": doc.id}
             row["text"] = doc.text
-            row["label"] = [[e.start, e.end, e.label] for e in target.continuous(doc, "doccano")]
-            if row["label"] and ASTRAL.search(doc.text):
-                # doccano's own exports may count UTF-16 units, so a reader needs to be told.
-                row["offsets"] = "exclusive"
+            entities = target.continuous(doc, "doccano")
+            spans = [(entity.start, entity.end) for entity in entities]
+            units = to_utf16(doc.text, spans)
+            row["label"] = [[*span, e.label] for span, e in zip(units, entities, strict=True)]
+            if units != spans:
+                # doccano counts as a browser does. Its rows quote nothing, so say so for readers.
+                row["offsets"] = "utf-16"
             if doc.meta:
                 row["meta"] = doc.meta
             file.write(encode_row(row, doc) + b"\n")

@@ -25,7 +25,7 @@ _PART_OF_SPEECH = re.compile(
     r"|AD|AS|DE[CG]|LC|N[RT]|PN|PU|V[ACEV]"
 )
 _TAG = re.compile(f"[{LETTERS}][-_].+")
-_CAPITAL_TAG = re.compile(r"[BIMESLU][-_][A-Z][A-Z_.-]+")
+_FAMILIAR_TAG = re.compile(r"O|[BIMESLU][-_](PER|PERSON|NAME|LOC|GPE|ORG|MISC)")
 
 
 class Sample(msgspec.Struct, frozen=True):
@@ -83,16 +83,17 @@ def is_surely_tagged(sample: Sample) -> bool:
     size = len(sample.columns[0])
     if sample.is_conllu:
         return size > sample.strays
-    if 10 * sample.strays > size:
+    if 10 * sample.strays > size or not _are_short(sample):
         return False
     for index in _tag_columns(sample):
         column, spelling = sample.columns[index], sample.spellings[index]
         distinct, words = set(column), sample.columns[0 if index else 1]
         if spelling in (Spelling.PREFIX, Spelling.SUFFIX):
-            labels = {cell[2:] for cell in distinct}
-            if len(distinct) > 1 and (OUTSIDE in distinct or len(labels) < len(distinct)):
+            if distinct != {OUTSIDE} and all(map(_FAMILIAR_TAG.fullmatch, distinct)):
                 return True
-            if all(map(_CAPITAL_TAG.fullmatch, distinct)) or (distinct == {OUTSIDE} and size > 4):
+            # Two tags that share a label, as B-X and I-X do, are no accident.
+            shared = len({cell[2:] for cell in distinct}) < len(distinct)
+            if shared or (OUTSIDE in distinct and size > (2 if len(distinct) > 1 else 4)):
                 return True
         elif spelling is Spelling.SEGMENT:
             if size > 3 and len(distinct) > 1 and all(len(word) == 1 for word in words):
@@ -109,12 +110,13 @@ def is_plausibly_tagged(sample: Sample) -> bool:
     last = sample.columns[-1]
     if sample.strays > len(last):
         return False
-    if _tag_columns(sample) or sample.header_line or all(map(_PART_OF_SPEECH.fullmatch, last)):
+    if _tag_columns(sample) or all(map(_PART_OF_SPEECH.fullmatch, last)):
         return True
-    regular = 10 * sample.strays <= len(last) and not any(" " in cell for cell in sample.columns[0])
-    return (
-        regular
-        and (sample.grid.separator == "\t" or sample.grid.width <= 3)
+    spaced = any(" " in cell.strip() for cell in sample.columns[_token_column(sample, None)])
+    if spaced or 10 * sample.strays > len(last) or not _are_short(sample):
+        return False
+    return (sample.header_line > 0 and "text" not in sample.names) or (
+        (sample.grid.separator == "\t" or sample.grid.width <= 3)
         and all(cell.isascii() and len(cell) < 20 for cell in last)
         and 1 < len(set(last)) <= len(last) / 2
         and len(last) >= 8
@@ -169,6 +171,12 @@ def _find_header(head: Sequence[Line], grid: Grid) -> tuple[int, Sequence[str]]:
             if "o" in names or any(name[:2] in ("b-", "i-", "s-") for name in names):
                 break
     return 0, ()
+
+
+def _are_short(sample: Sample) -> bool:
+    """Tokens are short, unlike the texts in a table of texts and their classes."""
+    words = sample.columns[_token_column(sample, None)]
+    return 2 * sum(len(word.encode(errors="replace")) < 20 for word in words) > len(words)
 
 
 def _are_numbers(cells: Sequence[str]) -> bool:

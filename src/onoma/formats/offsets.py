@@ -1,7 +1,6 @@
 """Working out how a file counts its offsets, from evidence in the file and never by guessing."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -9,35 +8,14 @@ import msgspec
 
 from onoma.doc import Doc, Entity, Origin, Span
 from onoma.errors import OnomaError, OnProblem, Problem
+from onoma.formats.conventions import CONVENTIONS, to_code_points
 from onoma.formats.source import excerpt
 
 LOOK_AHEAD = 5000
 """How many rows may wait for a later one to show the convention."""
 
-ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_LINE_END = re.compile(r"\r(?=\n)")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_SPACE = re.compile(r"(\s|\\[nrt])+")
-
-
-class Convention(msgspec.Struct, frozen=True):
-    description: str
-    inclusive: bool = False
-    unit: str = "code point"
-    origin: int = 0
-    """The offset of the first character."""
-
-
-CONVENTIONS = {
-    "exclusive": Convention("characters, with an exclusive end"),
-    "inclusive": Convention("characters, with an inclusive end", inclusive=True),
-    "utf-16": Convention("UTF-16 units, in which an emoji is two", unit="utf-16"),
-    "utf-16-inclusive": Convention("UTF-16 units, with an inclusive end", True, "utf-16"),
-    "bytes": Convention("bytes of UTF-8", unit="utf-8"),
-    "lf": Convention("characters, with CRLF as one", unit="lf"),
-    "from-1": Convention("characters from 1, as after a byte-order mark", origin=1),
-    "from-1-inclusive": Convention("characters from 1, with an inclusive end", True, origin=1),
-}
+_SPACE = re.compile(r"\s|\\[nrt]")
+_LAST_LETTER = re.compile(r"(?<=[A-Za-z])[A-Za-z](?![A-Za-z])")
 
 
 class Mention(msgspec.Struct):
@@ -57,7 +35,9 @@ class Record(msgspec.Struct):
     doc: Doc
     mentions: Sequence[Mention] = ()
     expected: Sequence[str] = ("exclusive",)
-    """The conventions that the format's tool is known to write."""
+    """The one or two conventions that the format's tool is known to write."""
+    declared: str | None = None
+    """The convention that the row itself names."""
 
 
 def resolve(
@@ -66,56 +46,112 @@ def resolve(
     """Documents with their entities. If `lenient`, a quote that fits no convention is reported."""
     if given is not None and given not in CONVENTIONS:
         raise OnomaError(f"Unknown offsets {given!r}. Choose from {', '.join(CONVENTIONS)}.")
-    shown = given
+    evidence = _Evidence(on_problem)
     waiting: list[Record] = []
+
+    def finish(record: Record) -> Doc:
+        return _finish(record, given or record.declared or evidence.shown, on_problem, lenient)
+
     for record in records:
-        if given is None and record.mentions:
-            found = _evidence(record, shown)
-            if found not in (None, shown, *record.expected):
-                message = (
-                    f"The quoted text shows that offsets count {CONVENTIONS[found].description}."
-                )
-                on_problem(Problem("offset convention", message, record.doc.place()))
-            shown = found or shown
+        if record.mentions and not (given or record.declared):
+            evidence.weigh(record)
         waiting.append(record)
-        if shown or len(waiting) > LOOK_AHEAD or not _is_ambiguous(waiting[0]):
-            for ready in waiting:
-                yield _finish(ready, shown, on_problem, lenient)
+        if given or evidence.shown or len(waiting) > LOOK_AHEAD or not _is_ambiguous(waiting[0]):
+            yield from map(finish, waiting)
             waiting.clear()
-    for ready in waiting:
-        yield _finish(ready, shown, on_problem, lenient)
+    yield from map(finish, waiting)
+    evidence.check_word_ends(at_least=2)
 
 
-def _evidence(record: Record, shown: str | None) -> str | None:
-    """The convention that this record proves, if it proves one."""
-    text = record.doc.text
-    quoted = [mention for mention in record.mentions if mention.quote is not None]
-    if not quoted:
-        return None if shown or not _is_ambiguous(record) else _only_sensible(record)
-    first = shown or record.expected[0]
-    if _matches(text, quoted, first) == len(quoted):
-        return first if not shown and _is_ambiguous(record) else None
-    scores = {name: _matches(text, quoted, name) for name in (first, *CONVENTIONS)}
-    best = max(scores, key=scores.__getitem__)
-    return best if best != first and 2 * scores[best] > len(quoted) else None
+class _Evidence:
+    """What the rows so far have shown."""
+
+    def __init__(self, on_problem: OnProblem) -> None:
+        self.shown: str | None = None
+        self._on_problem = on_problem
+        self._verified: str | None = None
+        self._short: list[tuple[str, str]] | None = []
+
+    def weigh(self, record: Record) -> None:
+        quoted = [mention for mention in record.mentions if mention.quote is not None]
+        if quoted:
+            self._weigh_quotes(record, quoted)
+        elif self.shown is None and _is_ambiguous(record):
+            self.shown = _only_sensible(record)
+        elif self.shown is None and self._short is not None and record.expected[0] == "exclusive":
+            self._note_word_ends(record)
+
+    def check_word_ends(self, at_least: int) -> None:
+        if self._short and len(self._short) >= at_least:
+            place, found = self._short[0]
+            raise OnomaError(
+                f"{place}: Every entity stops one letter short of the end of a word, as "
+                f"{excerpt(found)} does. If the ends are inclusive, give --offsets inclusive; if "
+                "this is meant, give --offsets exclusive."
+            )
+
+    def _note_word_ends(self, record: Record) -> None:
+        text, short = record.doc.text, self._short or []
+        spans = [(mention.spans[0][0], mention.spans[-1][1]) for mention in record.mentions]
+        if all(0 < end < len(text) and _LAST_LETTER.match(text, end) for _, end in spans):
+            self._short = short + [(record.doc.place(), text[start:end]) for start, end in spans]
+            self.check_word_ends(at_least=5)
+        else:
+            self._short = None
+
+    def _weigh_quotes(self, record: Record, quoted: Sequence[Mention]) -> None:
+        text, best = record.doc.text, self.shown or record.expected[0]
+        scores = {best: _score(text, quoted, best)}
+        if scores[best][1] < len(quoted):
+            # Once quotes have fixed the ends, a row that disagrees is a faulty row.
+            rivals = (name for name in CONVENTIONS if _same_ends(name, self._verified or name))
+            scores |= {name: _score(text, quoted, name) for name in rivals}
+            best = max(scores, key=scores.__getitem__)
+        if 2 * scores[best][0] <= len(quoted):
+            return
+        self._verified, self._short = best, None
+        if best not in (self.shown, *record.expected):
+            message = f"The quoted text shows that offsets count {CONVENTIONS[best].description}."
+            self._on_problem(Problem("offset convention", message, record.doc.place()))
+        if self.shown or best != record.expected[0] or _is_ambiguous(record):
+            self.shown = best
+
+
+def _same_ends(name: str, other: str) -> bool:
+    first, second = CONVENTIONS[name], CONVENTIONS[other]
+    return (first.inclusive, first.origin) == (second.inclusive, second.origin)
+
+
+def _readings(text: str, mentions: Sequence[Mention], name: str) -> Sequence[Sequence[Span]]:
+    given = [mention.spans for mention in mentions]
+    return given if name == "exclusive" else to_code_points(text, given, name)
+
+
+def _is_ambiguous(record: Record) -> bool:
+    if len(record.expected) == 1 or record.declared:
+        return False
+    first, second = (_readings(record.doc.text, record.mentions, name) for name in record.expected)
+    return first != second
 
 
 def _only_sensible(record: Record) -> str | None:
     """The one expected convention that keeps entities inside the text and words whole."""
     text = record.doc.text
-    readings = {name: _convert(text, record.mentions, name) for name in record.expected}
     possible = {
-        name: [span for spans in reading for span in spans]
-        for name, reading in readings.items()
-        if all(start >= 0 and 0 <= end <= len(text) for spans in reading for start, end in spans)
+        name: [span for spans in _readings(text, record.mentions, name) for span in spans]
+        for name in record.expected
     }
-    if len(possible) > 1:
+    for test in (_is_inside, _is_clean):
         possible = {
-            name: spans
-            for name, spans in possible.items()
-            if all(_is_clean(text, *span) for span in spans)
+            name: spans for name, spans in possible.items() if all(test(text, *s) for s in spans)
         }
-    return next(iter(possible)) if len(possible) == 1 else None
+        if len(possible) == 1:
+            return next(iter(possible))
+    return None
+
+
+def _is_inside(text: str, start: int, end: int) -> bool:
+    return 0 <= start < end <= len(text)
 
 
 def _is_clean(text: str, start: int, end: int) -> bool:
@@ -124,98 +160,65 @@ def _is_clean(text: str, start: int, end: int) -> bool:
     return not cuts_word and text[start:end] == text[start:end].strip()
 
 
-def _is_ambiguous(record: Record) -> bool:
-    text, (first, *others) = record.doc.text, record.expected
-    if not others or not record.mentions:
-        return False
-    reading = _convert(text, record.mentions, first)
-    return any(_convert(text, record.mentions, name) != reading for name in others)
+def _score(text: str, quoted: Sequence[Mention], name: str) -> tuple[int, int]:
+    """How many quotes agree with their offsets, and how many of them exactly."""
+    loose = exact = 0
+    for mention, spans in zip(quoted, _readings(text, quoted, name), strict=True):
+        if all(_is_inside(text, *span) for span in spans):
+            found = _slice(text, spans)
+            exact += found == mention.quote
+            loose += _agrees(found, mention.quote)
+    return loose, exact
 
 
-def _matches(text: str, mentions: Sequence[Mention], name: str) -> int:
-    readings = _convert(text, mentions, name)
-    return sum(_agrees(text, *pair) for pair in zip(mentions, readings, strict=True))
+def _slice(text: str, spans: Sequence[Span]) -> str:
+    return " ".join([text[start:end] for start, end in spans])
 
 
-def _agrees(text: str, mention: Mention, spans: Sequence[Span]) -> bool:
-    if not all(0 <= start < end <= len(text) for start, end in spans):
-        return False
-    found = " ".join([text[start:end] for start, end in spans])
-    # Tools trim quotes, and flatten or escape the line breaks in them.
-    quote = mention.quote
+def _agrees(found: str, quote: str | None) -> bool:
+    """Tools trim quotes, and flatten or escape the line breaks in them."""
     return quote is None or quote == found or _SPACE.sub("", quote) == _SPACE.sub("", found)
 
 
-def _convert(text: str, mentions: Sequence[Mention], name: str) -> list[Sequence[Span]]:
-    """Each mention's spans in code points. An offset inside a character becomes -1."""
-    if name == "exclusive":
-        return [mention.spans for mention in mentions]
-    convention = CONVENTIONS[name]
-    # For each character that is not one unit wide: where it starts and ends in the file's units.
-    starts, ends, surplus = [], [], [0]
-    odd = {"utf-16": ASTRAL, "utf-8": _NOT_ASCII, "lf": _LINE_END}.get(convention.unit)
-    for match in odd.finditer(text) if odd else ():
-        width = 2 if odd is ASTRAL else 0 if odd is _LINE_END else _utf8_width(match[0])
-        starts.append(match.start() + surplus[-1])
-        ends.append(starts[-1] + width)
-        surplus.append(surplus[-1] + width - 1)
-
-    def position(offset: int) -> int:
-        offset -= convention.origin
-        passed = bisect_left(starts, offset)
-        return -1 if passed and offset < ends[passed - 1] else offset - surplus[passed]
-
-    return [
-        [(position(start), position(end + convention.inclusive)) for start, end in mention.spans]
-        for mention in mentions
-    ]
-
-
-def _utf8_width(character: str) -> int:
-    return len(character.encode(errors="surrogatepass"))
-
-
-def _finish(record: Record, shown: str | None, on_problem: OnProblem, lenient: bool) -> Doc:
+def _finish(record: Record, known: str | None, on_problem: OnProblem, lenient: bool) -> Doc:
     doc, mentions = record.doc, record.mentions
     if not mentions:
         return doc
-    if shown is None and _is_ambiguous(record):
-        _refuse_ambiguity(record)
-    readings = _convert(doc.text, mentions, shown or record.expected[0])
+    readings = _readings(doc.text, mentions, known or record.expected[0])
     entities, lines = [], {}
     for mention, spans in zip(mentions, readings, strict=True):
         start, end = spans[0][0], spans[-1][1]
+        found = _slice(doc.text, spans)
         fragments = tuple(spans) if len(spans) > 1 else ()
-        entities.append(Entity(start, end, mention.label, "", fragments, **mention.details))
+        entities.append(Entity(start, end, mention.label, found, fragments, **mention.details))
         if mention.line:
             lines[start, end] = mention.line
     origin = doc.origin and Origin(doc.origin.path, doc.origin.line, lines or None)
     doc = Doc(doc.text, entities, doc.id, doc.tokens, doc.meta, doc.columns, origin)
     for mention, entity in zip(mentions, entities, strict=True):
-        if mention.quote is not None and not _agrees(doc.text, mention, entity.spans):
-            found = " ".join(doc.text[start:end] for start, end in entity.spans)
+        if not _agrees(entity.text, mention.quote):
             message = (
                 f"The {entity.label} entity quotes {excerpt(mention.quote)}, but its offsets "
-                f"{list(mention.spans[0])} give {excerpt(found)}."
+                f"{list(mention.spans[0])} give {excerpt(entity.text)}."
             )
             if not lenient:
                 raise OnomaError(f"{doc.place(entity)}: {message} Correct one or the other.")
-            on_problem(
-                Problem("bad offsets", f"{message} The offsets were kept.", doc.place(entity))
-            )
+            message += " The offsets were kept."
+            on_problem(Problem("bad offsets", message, doc.place(entity)))
+    if known is None and _is_ambiguous(record):
+        raise _ambiguity(record)
     return doc
 
 
-def _refuse_ambiguity(record: Record) -> None:
+def _ambiguity(record: Record) -> OnomaError:
     text = record.doc.text
-    readings = [_convert(text, record.mentions, name) for name in record.expected]
-    differing = next(spans for spans in zip(*readings, strict=True) if spans[0][0] != spans[1][0])
+    readings = [_readings(text, record.mentions, name) for name in record.expected]
+    differing = next(pair for pair in zip(*readings, strict=True) if pair[0] != pair[1])
     choices = ", or ".join(
-        f"{excerpt(text[spans[0][0] : spans[-1][1]])} with --offsets {name} "
-        f"({CONVENTIONS[name].description})"
+        f"{excerpt(_slice(text, spans))} with --offsets {name} ({CONVENTIONS[name].description})"
         for name, spans in zip(record.expected, differing, strict=True)
     )
-    raise OnomaError(
+    return OnomaError(
         f"{record.doc.place()}: Nothing in the file shows how its offsets are counted. "
         f"An entity here is {choices}."
     )

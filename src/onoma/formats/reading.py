@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -104,8 +105,9 @@ def _docs(
 def _opened(
     path: str, encoding: str | None, options: ReadOptions, on_problem: OnProblem, peek: bool = False
 ) -> Iterator[Source]:
-    lines: Any = files.numbered_lines(path, encoding, peek=peek)
-    with closing(lines):
+    with files.open_text(path, encoding, peek=peek) as file:
+        # `numbered_lines` without a generator's cost, which shows when a line is one character.
+        lines = enumerate(map(str.rstrip, file, repeat("\r\n")), 1)
         yield Source(path, lines, options, on_problem)
 
 

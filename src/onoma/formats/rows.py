@@ -4,12 +4,15 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
+from operator import itemgetter
 
 import msgspec
 
 from onoma.formats.source import Line
 
 DOCSTART = "-DOCSTART-"
+_END = "END"
 _GAP = re.compile(r"[ \t]+")
 _KEYED_COMMENT = re.compile(r"# ?[\w. ]{1,40} =( |$)")
 _TAG = re.compile(r"O|[BIMESLU]([-_].+)?|.+[-_][BIMES]")
@@ -47,20 +50,24 @@ class Grid(msgspec.Struct, frozen=True):
 
 
 def blocks(lines: Iterable[Line], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """The lines of each sentence, with the number of the first."""
+    """The lines of each sentence, with the number of the first. The lines must be consecutive."""
+    numbered = iter(lines)
+    number, first = next(numbered, (0, ""))
+    texts: Iterator[str] = map(str.rstrip, chain([first], map(itemgetter(1), numbered)))
     if separator in ",;":
-        lines = ((number, "" if _EMPTY_ROW.fullmatch(line) else line) for number, line in lines)
-    block: list[str] = []
-    number = 0
-    for number, line in lines:
-        line = line.rstrip()
-        if line and line != "END":
-            block.append(line)
-        elif block:
-            yield number - len(block), block
-            block = []
-    if block:
-        yield number + 1 - len(block), block
+        texts = ("" if _EMPTY_ROW.fullmatch(line) else line for line in texts)
+    # Everything that is done for each line is done in C.
+    for filled, group in groupby(texts, bool):
+        block = list(group)
+        if filled:
+            start = 0
+            for end in [i for i, line in enumerate(block) if line == _END] if _END in block else ():
+                if start < end:
+                    yield number + start, block[start:end]
+                start = end + 1
+            if start < len(block):
+                yield number + start, block[start:]
+        number += len(block)
 
 
 def recognise_grid(lines: Sequence[str]) -> Grid | None:
@@ -68,7 +75,7 @@ def recognise_grid(lines: Sequence[str]) -> Grid | None:
     lines = [
         line
         for line in lines
-        if line.strip() not in ("", "END")
+        if line.strip() not in ("", _END)
         and not line.startswith(DOCSTART)
         and not _KEYED_COMMENT.match(line)
     ]

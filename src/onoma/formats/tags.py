@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from enum import Enum
 
 from onoma import schemes
@@ -13,6 +14,7 @@ from onoma.schemes import LETTERS, OUTSIDE, Run, UnknownTagError
 UNNAMED = "ENTITY"
 """The label of entities in a file whose tags are only B, I and O."""
 
+_SAMPLE_SENTENCES = 100
 _PREFIXED = re.compile(f"([{LETTERS}])[-_](.+)", re.IGNORECASE | re.ASCII)
 _SUFFIXED = re.compile(f"(.+)[-_]([{LETTERS}])")
 _NEARLY_PREFIXED = re.compile(r"[A-Z]-.*|[BI]_.*")
@@ -97,11 +99,16 @@ class TagReader:
         cells = names or [cell for sentence in sample for cell in sentence]
         self.spelling = spelling or recognise_spelling(cells)
         self._standard = _StandardTags(self.spelling, names).__getitem__
-        self._scheme: schemes.Scheme | None = None
-        self._learn_scheme(sample)
+        self._sample: list[list[str]] = []
+        for cells in sample:
+            with suppress(UnknownTagError):  # Refused, with its line, when the sentence is read.
+                self._remember(list(map(self._standard, cells)))
+        self._scheme = self._sampled_scheme()
 
     def runs(self, cells: Sequence[str], lines: Sequence[int]) -> list[Run]:
         """The runs of one sentence. `lines` has the line of each cell."""
+        if cells.count(OUTSIDE) == len(cells) and self.spelling is not Spelling.PLAIN:
+            return []
         try:
             tags = list(map(self._standard, cells))
         except UnknownTagError as error:
@@ -110,30 +117,30 @@ class TagReader:
                 known = f"The tag names cover the numbers 0 to {len(self._names) - 1}."
             message = f"Unknown tag {excerpt(error.tag)}. {known} Correct it."
             raise self._source.error(lines[cells.index(error.tag)], message) from None
-        if self._scheme is None:
-            self._learn_scheme([cells])
-        scheme = self._scheme or schemes.BIO
         repaired: list[Run] = []
-        runs = schemes.decode(tags, scheme, repaired.append)
+        runs = schemes.decode(tags, self._scheme, repaired.append)
+        if self._remember(tags) and repaired:
+            # A small sample may not have shown every letter of the scheme.
+            self._scheme = self._sampled_scheme()
+            repaired.clear()
+            schemes.decode(tags, self._scheme, repaired.append)
         for start, end, label in repaired:
             self._source.report(
                 "ill-formed tags",
                 lines[start],
-                f"The run {excerpt(' '.join(cells[start:end]))} is ill-formed in {scheme.name}. "
-                f"It was read as one {label} entity ({schemes.REPAIR_POLICY} policy).",
+                f"The run {excerpt(' '.join(cells[start:end]))} is ill-formed in "
+                f"{self._scheme.name}. It was read as one {label} entity "
+                f"({schemes.REPAIR_POLICY} policy).",
             )
         return runs
 
-    def _learn_scheme(self, sample: Sequence[Sequence[str]]) -> None:
-        sentences = []
-        for cells in sample:
-            try:
-                tags = list(map(self._standard, cells))
-            except UnknownTagError:
-                continue  # Refused, with its line, when the sentence is read.
-            if tags.count(OUTSIDE) < len(tags):
-                sentences.append(tags)
-        if sentences:
-            scheme = schemes.detect_scheme(sentences)
-            # IOB1 needs B so seldom that a sample of it often looks like IO.
-            self._scheme = schemes.SCHEMES["IOB1"] if scheme.name == "IO" else scheme
+    def _remember(self, tags: list[str]) -> bool:
+        wanted = len(self._sample) < _SAMPLE_SENTENCES and tags.count(OUTSIDE) < len(tags)
+        if wanted:
+            self._sample.append(tags)
+        return wanted
+
+    def _sampled_scheme(self) -> schemes.Scheme:
+        scheme = schemes.detect_scheme(self._sample)
+        # IOB1 needs B so seldom that a sample of it often looks like IO.
+        return schemes.SCHEMES["IOB1"] if scheme.name == "IO" else scheme

@@ -46,9 +46,12 @@ class TokenRows:
         name = next((name for name in names if _is_list_of(row.get(name), str, int)), None)
         indexed = _is_list_of(row.get("ner"), dict) and name in (None, "ner")
         original = row.get("text") if isinstance(row.get("text"), str) else None
-        if not indexed and (name is None or not row[name]) and original is not None:
-            return None
-        if not indexed and name is None and (row.get("entities") or row.get("spans")):
+        if original is not None and not indexed:
+            # Beside a text, `tags` and `labels` may be keywords of the whole document.
+            sure = name == "ner_tags" or tokens.align_words(row[key], original)
+            if name is None or not row[name] or not sure:
+                return None
+        if not indexed and name is None and any(map(row.get, ("entities", "spans", "ner"))):
             message = 'The row has tokens and offsets, but no "text" for the offsets to count in.'
             raise self._source.error(line, message)
         words = row.pop(key)
