@@ -71,8 +71,8 @@ def command(
 def _read_past_errors(path: str, reading: dict[str, Any], on_problem: OnProblem) -> Iterator[Doc]:
     """Where each line is a row of JSON, a bad one is listed and reading goes on at the next."""
     options = dict(reading)
-    encoding = options.pop("encoding", None)
-    if (options.pop("format", None) or detect_format(path, encoding)) != "jsonl":
+    encoding, format = options.pop("encoding", None), options.pop("format", "jsonl")
+    if format != "jsonl" or detect_format(path, encoding) != "jsonl":
         yield from read(path, on_problem=on_problem, **reading)
         return
     source = Source(path, numbered_lines(path, encoding), ReadOptions(**options), on_problem)

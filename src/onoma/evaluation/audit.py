@@ -28,7 +28,7 @@ def audit(files: Iterable[tuple[str, Iterable[Doc]]], on_problem: OnProblem) -> 
     summaries = [summarise(path, auditor.watch(path, docs)) for path, docs in training + others]
     known = {label for summary in summaries[: len(training)] for label in summary.labels}
     for summary in summaries:
-        if not summary.entities:
+        if summary.documents and not summary.entities:
             message = "The file has no entities. Check --format and --tag-column."
             on_problem(Problem("no entities", message, summary.path))
         for label, count in summary.labels.items():

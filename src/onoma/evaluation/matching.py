@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heappop, heappush
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Literal, get_args
 
 import msgspec
@@ -14,7 +14,7 @@ Kind = Literal["missed", "spurious", "wrong_boundary", "wrong_type"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _Pairs = list[tuple[Entity, Entity]]
-_key = attrgetter("key")
+_order = attrgetter("start", "end", "label", "fragments")
 
 
 class Mistake(msgspec.Struct, frozen=True):
@@ -79,7 +79,7 @@ def find_mistakes(matched: Matched) -> list[Mistake]:
             predicted = _without(predicted, [pair[1] for pair in pairs])
     mistakes += [Mistake("missed", doc, entity, None) for entity in gold]
     mistakes += [Mistake("spurious", doc, None, entity) for entity in predicted]
-    return sorted(mistakes, key=lambda mistake: mistake.entities[0].key)
+    return sorted(mistakes, key=lambda mistake: _order(mistake.gold or mistake.predicted))
 
 
 def overlapping_pairs(
@@ -90,7 +90,7 @@ def overlapping_pairs(
         return []
     groups: dict[Hashable, tuple[list[Entity], list[Entity]]] = defaultdict(lambda: ([], []))
     for side, entities in enumerate((gold, predicted)):
-        for entity in sorted(entities, key=_key):
+        for entity in sorted(entities, key=_order):
             groups[shared(entity)][side].append(entity)
     return [pair for group in groups.values() if all(group) for pair in _sweep(*group)]
 
@@ -103,7 +103,7 @@ def _sweep(gold: list[Entity], predicted: list[Entity]) -> Iterator[tuple[Entity
         for index, entity in enumerate(entities)
         for start, end in entity.spans
     )
-    unstarted = sorted(pieces, key=lambda piece: piece[1], reverse=True)
+    unstarted = sorted(pieces, key=itemgetter(1), reverse=True)
     started: tuple[list[tuple[int, int, int, int]], ...] = ([], [])
     taken: tuple[set[int], ...] = (set(), set())
     for end, start, side, index in pieces:
@@ -122,5 +122,5 @@ def _sweep(gold: list[Entity], predicted: list[Entity]) -> Iterator[tuple[Entity
 
 
 def _without(entities: list[Entity], removed: list[Entity]) -> list[Entity]:
-    keys = set(map(_key, removed))
-    return [entity for entity in entities if entity.key not in keys]
+    gone = set(map(id, removed))
+    return [entity for entity in entities if id(entity) not in gone]
