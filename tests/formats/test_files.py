@@ -34,6 +34,9 @@ ENCODED = [
     *[(SIMPLIFIED, name) for name in ("utf-8", "utf-8-sig", "gbk", "utf-16", "utf-16-be")],
     ("\ufeff" + SIMPLIFIED + "𠮷", "gb18030"),
     (TRADITIONAL, "big5"),
+    ("吴重阳", "gbk"),
+    ("臺北", "big5"),
+    ("It’s Bob’s.", "cp1252"),
     (FRENCH, "cp1252"),
     ("Ann lives in Oslo.", "utf-16-le"),
 ]

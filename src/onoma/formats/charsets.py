@@ -11,8 +11,9 @@ MAX_LINE = 200_000_000
 """Characters in one line."""
 
 _SAMPLE = 1 << 17
-_ENCODINGS = ["gb18030", "cp950", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _REMEDY = "Name its encoding with --encoding (such as gb18030 or big5), or save it as UTF-8."
+_GB2312 = re.compile(rb"(?:[\0-\x7f]|[\xa1-\xa3\xb0-\xf7][\xa1-\xfe])*+")
+"""Its hanzi and punctuation. A few names are too little for statistics to tell them from Big5."""
 _WHOLE_CHARACTERS = re.compile(rb"(?:[\0-\x7f]|.\d.\d|.\D|.(?=....))*+", re.DOTALL)
 """Characters of one, four or two bytes, as in GB18030 and Big5."""
 
@@ -61,7 +62,8 @@ def detect_encoding(sample: bytes, place: str) -> str:
 
     from charset_normalizer import from_bytes
 
-    best = from_bytes(_telling_part(sample), cp_isolation=_ENCODINGS).best()
+    sample, encodings = _evidence(sample)
+    best = from_bytes(sample, cp_isolation=encodings, threshold=0.6).best()
     if best is None:
         raise OnomaError(f"{place}: This is not text in a known encoding. {_REMEDY}")
     return best.encoding
@@ -75,16 +77,18 @@ def _is_utf_8(sample: bytes) -> bool:
     return text.startswith("\ufeff") or (4 * faults <= others and 8 * text.count("\0") < len(text))
 
 
-def _telling_part(sample: bytes) -> bytes:
-    """Whole characters only, and not the ASCII lines that would drown the others."""
+def _evidence(sample: bytes) -> tuple[bytes, list[str]]:
+    """Whole characters, less the ASCII lines that would drown the rest, and what they may be."""
     if b"\0" in sample or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        if len(sample) < _SAMPLE:
-            return sample
-        sample = sample[: len(sample) // 4 * 4]
-        return sample[:-2] if 0xD8 in sample[-2:] else sample
+        if len(sample) >= _SAMPLE:
+            sample = sample[: len(sample) // 4 * 4]
+            sample = sample[:-2] if 0xD8 in sample[-2:] else sample
+        return sample, ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
     if len(sample) >= _SAMPLE:
         sample = _WHOLE_CHARACTERS.match(sample)[0]  # type: ignore[index]
-    return b"\n".join(line for line in sample.splitlines() if not line.isascii())
+    sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
+    big5 = [] if _GB2312.fullmatch(sample) else ["cp950"]
+    return sample, ["gb18030", *big5, "cp1252"]
 
 
 def _line_ends(previous: str, text: str) -> int:
