@@ -37,7 +37,8 @@ def found(row):
 
 
 def test_a_text_is_tagged(tag):
-    assert list(map(found, rows(tag("--text", TEXT)))) == [FOUND]
+    in_ascii_locale = TEXT.encode().decode("ascii", "surrogateescape")
+    assert list(map(found, rows(tag("--text", TEXT, "--text", in_ascii_locale)))) == [FOUND] * 2
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -87,6 +88,7 @@ def test_other_columns_come_out_again(tag):
     [
         (["in.txt", "gone.txt"], "gone.txt: There is no such file"),
         (["empty.txt"], "empty.txt: The file is empty"),
+        (["--text", "\udcd5\udcc5"], "--text is not UTF-8"),
         (["in.txt", "--text", "a"], "one or the other"),
         (["in.txt", "--whole", "--column", "a"], "does not go with --whole"),
         (["in.txt", "-o", "./in.txt"], "would overwrite the input in.txt"),

@@ -18,7 +18,7 @@ from onoma.cli.options import reading_options, writing_options
 from onoma.doc import Doc
 from onoma.errors import OnomaError, log
 from onoma.formats import write
-from onoma.formats.files import is_pipe, position
+from onoma.formats.files import is_pipe, name_of, position
 
 Tag = Callable[[Iterable[Doc]], Iterator[Doc]]
 
@@ -62,7 +62,7 @@ def command(
     _protect([*paths, *_beside(paths), model], writing.get("path"))
     tag = partial(load(model).tag_many, workers=workers)
     if texts:
-        write(tag(texts), **writing)
+        write(tag(list(map(_argument_text, texts))), **writing)
         return
     if paths == ["-"] and sys.stdin.isatty():
         log.info("Type a text on each line, and Ctrl-D to end.")
@@ -108,6 +108,14 @@ class _Inputs:
             raise OnomaError(f"{self._paths[0]}: The file is empty: it holds no text to tag.")
 
 
+def _argument_text(argument: str) -> str:
+    """In an ASCII locale, Python leaves the other bytes of an argument undecoded."""
+    try:
+        return argument.encode("utf-8", "surrogateescape").decode("utf-8")
+    except UnicodeError:
+        raise OnomaError("--text is not UTF-8. Put the text in a file, and tag that.") from None
+
+
 def _input_files(files: tuple[str, ...], tables_only: bool) -> list[str]:
     from onoma.formats.texts import find_files
 
@@ -137,7 +145,9 @@ def _protect(inputs: list[str], output: str | None) -> None:
             clash = source.is_relative_to(target) or target.is_relative_to(source)
             clash = clash or (source.exists() and source.samefile(target))
         if clash:
-            raise OnomaError(f"-o {output} would overwrite the input {path}. Choose another name.")
+            raise OnomaError(
+                f"-o {output} would overwrite the input {name_of(path)}. Choose another name."
+            )
 
 
 def _is_behind(stream: TextIO, path: str) -> bool:
