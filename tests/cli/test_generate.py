@@ -33,7 +33,7 @@ def test_the_tutorial_data(run):
         *("--fillers", folder / "fillers.txt", "-n", 200),
         *("-o", "train.bmes", "--dev", "dev.jsonl", "--test", "test.conll"),
     )
-    assert "from 16 templates" in result.stderr
+    assert "from 22 templates" in result.stderr
     for name, size in ("train.bmes", 200), ("dev.jsonl", 30), ("test.conll", 30):
         docs = list(onoma.read(name))
         assert len(docs) == size
