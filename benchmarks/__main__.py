@@ -57,7 +57,8 @@ def main(
 ) -> None:
     """Measure Onoma beside its peers, in the suites named or in all of them.
 
-    Trained models are kept in build/bench and reused. Timings are always measured anew.
+    Trained models are kept in build/bench and reused. Timings are always measured anew, by the
+    clock, and need a machine with nothing else to do.
     """
     store = Store(CHECKOUT / "build/bench", corpora)
     plans = {
