@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from onoma import OnomaError
@@ -13,6 +15,10 @@ EXPECTED = [["张三来", "张三/PER"], ["到京", "京/LOC"]]
         CHINESE.replace(" ", "\t"),
         CHINESE.replace(" ", ","),
         CHINESE.replace(" ", ";").replace("\n\n", "\n;\n"),
+        CHINESE.replace(" ", ", "),
+        re.sub(r"(\S+) (\S+)", r'"\1"\t"\2"', CHINESE),
+        "tag,token\n" + re.sub(r"(\S+) (\S+)", r"\2,\1", CHINESE),
+        CHINESE.replace("\n", "\r"),
         CHINESE.replace(" ", "   "),
         CHINESE.replace(" ", " \t"),
         CHINESE.replace(" ", "\t", 2),
@@ -149,3 +155,7 @@ def test_numbers_need_names(summary_of):
 def test_a_column_that_is_not_there(docs_of, column):
     with pytest.raises(OnomaError, match="from 1 to 2"):
         docs_of(CHINESE, tag_column=column)
+
+
+def test_a_space_token_among_three_columns(summary_of):
+    assert summary_of("a x B-X\n  x I-X\nb x I-X\n") == [["a b", "a b/X"]]

@@ -64,6 +64,7 @@ def test_every_dialect_gives_the_same_data(summary_of, problems, name, layout):
 
 
 def test_uer(summary_of):
+    assert summary_of('"LABEL","TEXT_A"\n"B-PER I-PER","张 三"\n') == [["张三", "张三/PER"]]
     assert summary_of("text_a\tlabel\n我 见 张 三 了\tO O B-PER I-PER O\n") == [[TEXT, "张三/PER"]]
     with pytest.raises(OnomaError, match="data:2: There are 2 tokens but 3 tags"):
         summary_of("text_a\tlabel\n我 见\tO O B-PER\n")
@@ -125,6 +126,7 @@ def entity(**fields):
         (entity(end=9), "in a text of 5"),
         (entity(start=-1), "in a text of 5"),
         (entity(start=0.5), "whole numbers"),
+        (entity(start="\ud800"), "surrogates"),
         (entity(label=None), "label must be a name"),
         (entity(text="李四"), "quotes '李四'"),
         (entity(fragments=[[0, 3], [2, 4]]), "overlap"),

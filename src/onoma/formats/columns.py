@@ -39,6 +39,9 @@ class _Reader:
         self.layout = choose_layout(sample, source)
         self.tag_readers = [(index, self._tag_reader(index)) for index in self.layout.tags]
         words = sample.columns[self.layout.token]
+        if not any(words):
+            column = self.layout.token + 1
+            raise OnomaError(f"{source.name}: Column {column} has no tokens. Give --token-column.")
         self.positioned = all(map(_POSITIONED.fullmatch, words)) and bool(
             tokens.has_chinese("".join(words)) and any(word[1:] == "0" for word in words)
         )
@@ -53,8 +56,9 @@ class _Reader:
             next(number for number, _ in lines if number == self.sample.header_line)
         document = 0
         for first, block in blocks(lines, self.grid.separator):
-            for start, part in _cut_at_documents(first, block):
-                if part[0].startswith(DOCSTART):
+            marked = DOCSTART in "".join(block)
+            for start, part in _cut_at_documents(first, block) if marked else [(first, block)]:
+                if marked and part[0].startswith(DOCSTART):
                     document += 1
                     start, part = start + 1, part[1:]
                 sentence = self._parse(start, part)
@@ -99,7 +103,8 @@ class _Reader:
     def _parse(self, first: int, block: list[str]) -> _Sentence:
         separator, width = self.grid.separator, self.grid.width
         whole = f"{separator}\n{separator}".join(block)
-        if separator in "\t " and "#" not in whole and ("\t" in whole) != (" " in whole):
+        plain = separator in "\t " and not self.grid.quoted and "#" not in whole
+        if plain and ("\t" in whole) != (" " in whole):
             # Nearly every sentence is this regular, and needs no Python code for each line.
             cells, step = whole.split(separator), width + 1
             breaks = cells[width::step].count("\n")
@@ -142,11 +147,10 @@ class _Reader:
 def _cut_at_documents(first: int, block: list[str]) -> Iterator[tuple[int, list[str]]]:
     """A document marker ends a sentence even with no blank line above it."""
     start = 0
-    if DOCSTART in "".join(block):
-        for index, line in enumerate(block):
-            if index and line.startswith(DOCSTART):
-                yield first + start, block[start:index]
-                start = index
+    for index, line in enumerate(block):
+        if index and line.startswith(DOCSTART):
+            yield first + start, block[start:index]
+            start = index
     yield first + start, block[start:]
 
 

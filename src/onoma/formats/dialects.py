@@ -28,7 +28,7 @@ def _records(source: Source) -> Iterator[Record]:
     for line, row in json_rows(source):
         try:
             record = _record(_as_object(row), source, line, token_rows)
-        except msgspec.ValidationError as error:
+        except (msgspec.ValidationError, UnicodeEncodeError) as error:
             raise source.error(line, f"{error}. Correct the row or remove it.") from None
         if record is None:
             textless.append((line, list(row)))

@@ -72,7 +72,11 @@ def take_sample(head: Sequence[Line]) -> Sample | None:
     if not sentences:
         return None
     columns = [[cell for found in sentences for cell in found[i]] for i in range(grid.width)]
-    if not names and grid == Grid("\t", len(CONLLU)) and _are_numbers(columns[0]):
+    if (
+        not names
+        and (grid.separator, grid.width) == ("\t", len(CONLLU))
+        and _are_numbers(columns[0])
+    ):
         names = CONLLU
     spellings = [recognise_spelling(column) for column in columns]
     return Sample(grid, header_line, names, sentences, columns, spellings, strays)
@@ -166,7 +170,7 @@ def _find_header(head: Sequence[Line], grid: Grid) -> tuple[int, Sequence[str]]:
     for number, line in head[:6]:
         names = [cell.strip().lower() for cell in grid.cells(line)]
         if len(names) == grid.width:
-            if _TOKEN_NAMES.intersection(names) and any(map(_TAG_NAME.fullmatch, names[1:])):
+            if _TOKEN_NAMES.intersection(names) and any(map(_TAG_NAME.fullmatch, names)):
                 return number, names
             if "o" in names or any(name[:2] in ("b-", "i-", "s-") for name in names):
                 break

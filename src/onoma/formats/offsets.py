@@ -105,7 +105,8 @@ class _Evidence:
         if scores[best][1] < len(quoted):
             # Once quotes have fixed the ends, a row that disagrees is a faulty row.
             rivals = (name for name in CONVENTIONS if _same_ends(name, self._verified or name))
-            scores |= {name: _score(text, quoted, name) for name in rivals}
+            rated = ((name, _score(text, quoted, name)) for name in rivals)
+            scores |= {name: score for name, score in rated if score[1]}
             best = max(scores, key=scores.__getitem__)
         if 2 * scores[best][0] <= len(quoted):
             return

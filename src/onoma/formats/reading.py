@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import repeat
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from onoma.doc import Doc
 from onoma.errors import OnomaError, OnProblem, warn
@@ -106,9 +106,15 @@ def _opened(
     path: str, encoding: str | None, options: ReadOptions, on_problem: OnProblem, peek: bool = False
 ) -> Iterator[Source]:
     with files.open_text(path, encoding, peek=peek) as file:
-        # `numbered_lines` without a generator's cost, which shows when a line is one character.
-        lines = enumerate(map(str.rstrip, file, repeat("\r\n")), 1)
+        # `numbered_lines` in bulk, which matters when each line is one character and its tag.
+        batches = _line_batches(file, 0 if files.is_pipe(path) else 1 << 15)
+        lines = enumerate(chain.from_iterable(batches), 1)
         yield Source(path, lines, options, on_problem)
+
+
+def _line_batches(file: TextIO, size: int) -> Iterator[list[str]]:
+    while batch := file.read(size) + file.readline():
+        yield batch.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
 
 
 def _recognise(source: Source, surely: bool) -> str | None:

@@ -13,6 +13,7 @@ from onoma.formats.source import Line
 
 DOCSTART = "-DOCSTART-"
 _END = "END"
+_LONGEST_SAMPLED_ROW = 1000
 _GAP = re.compile(r"[ \t]+")
 _KEYED_COMMENT = re.compile(r"# ?[\w. ]{1,40} =( |$)")
 _TAG = re.compile(r"O|[BIMESLU]([-_].+)?|.+[-_][BIMES]")
@@ -24,15 +25,19 @@ class Grid(msgspec.Struct, frozen=True):
 
     separator: str
     width: int
+    quoted: bool = False
+    """Whether every cell is in quotes. Otherwise, between tabs, a quote is part of a token."""
 
     def cells(self, line: str) -> list[str]:
         """The cells of a row, however it is padded; `width` of them unless the row is faulty."""
-        cells = _split(line, self.separator)
-        if len(cells) != self.width and self.separator in " \t":
+        cells = _split(line, self.separator, self.quoted)
+        if len(cells) != self.width and not self.quoted and self.separator in " \t":
             # Rows typed by hand mix tabs and spaces.
             loose = _split(line, " ")
             if len(loose) == self.width:
                 return loose
+            if len(loose) == self.width - 1 and line[:2].isspace():
+                return [" ", *loose]
         return cells
 
     def is_comment(self, line: str) -> bool:
@@ -80,36 +85,42 @@ def recognise_grid(lines: Sequence[str]) -> Grid | None:
         and not _KEYED_COMMENT.match(line)
     ]
     lines = [line for line in lines if not line.startswith("#")] or lines
-    best, most = None, (0, 0)
+    quoted = 10 * sum(line[0] == '"' == line.rstrip()[-1] for line in lines) > 8 * len(lines)
+    best, most = None, 0
     for separator in "\t ,;":
-        rows = [_split(line, separator) for line in lines if separator in line]
+        rows = [_split(line, separator, quoted) for line in lines if _may_be_row(line, separator)]
         rows = [row for row in rows if len(row) > 1]
-        if rows:
-            width, agreeing = Counter(map(len, rows)).most_common(1)[0]
-            tagged = sum(len(row) == width and any(map(_TAG.fullmatch, row)) for row in rows)
-            if (tagged + agreeing, agreeing) > most:
-                best, most = Grid(separator, width), (tagged + agreeing, agreeing)
-            if agreeing == len(lines) and (tagged == agreeing or separator == "\t"):
-                break
+        # In `Ann, B-PER` the separator is the comma.
+        padded = sum(len(row[0]) > 1 and row[0][-1] in ",;" for row in rows)
+        if not rows or (separator == " " and 10 * padded > 8 * len(rows) > 8):
+            continue
+        width, agreeing = Counter(map(len, rows)).most_common(1)[0]
+        tagged = sum(len(row) == width and any(map(_TAG.fullmatch, row)) for row in rows)
+        if tagged + agreeing > most:
+            best, most = Grid(separator, width, quoted), tagged + agreeing
+        if agreeing == len(lines) and (tagged == agreeing or separator == "\t"):
+            break
     return best
 
 
-def _split(line: str, separator: str) -> list[str]:
+def _may_be_row(line: str, separator: str) -> bool:
+    return separator in line and len(line) <= _LONGEST_SAMPLED_ROW
+
+
+def _split(line: str, separator: str, quoted: bool = False) -> list[str]:
     line = line.rstrip()
-    if separator == " ":
+    if separator == " " and not quoted:
         cells = _GAP.split(line)
         if not cells[0] and len(cells) > 1:
-            # A space and then a separator is a space token; one space alone is only an indent.
-            is_token = len(line) - len(line.lstrip(" \t")) > 1 and len(cells) == 2
-            cells[:1] = [" "] if is_token or len(cells) == 2 else []
+            # White space before a lone tag is a space token. Before a whole row it is an indent.
+            cells[:1] = [" "] if len(cells) == 2 else []
         return cells
     cells = line.split(separator)
-    if separator != "\t":
-        if len(cells) > 2 and line.startswith(separator * 2):
-            cells[:2] = [separator]
-        elif ('"' in line and not line.startswith(f'"{separator}')) or line.count('"') > 1:
-            try:
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            except csv.Error:
-                return [line]
+    if separator in ",;" and len(cells) > 2 and line.startswith(separator * 2):
+        cells[:2] = [separator]
+    elif quoted or (separator in ",;" and line.count('"') > 1):
+        try:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=separator != " "))
+        except csv.Error:
+            return [line]
     return [cell.strip(" ") or cell[:1] for cell in cells]

@@ -62,7 +62,7 @@ class _StandardTags(dict[str, str]):
     def __missing__(self, cell: str) -> str:
         tag = cell.strip()
         standard = self._standard(self.names.get(tag, "") if self.names else tag)
-        if not standard:
+        if not standard or not standard.isprintable():
             raise UnknownTagError(cell)
         self[cell] = standard
         return standard

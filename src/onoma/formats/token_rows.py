@@ -1,6 +1,7 @@
 """Rows that hold a whole sentence of tokens: Hugging Face, W2NER, UER and segmented text."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,13 @@ import msgspec
 from onoma.doc import Doc, Entity, Span
 from onoma.formats import tokens
 from onoma.formats.files import open_text
+from onoma.formats.rows import Grid
 from onoma.formats.source import Source, excerpt
 from onoma.formats.tags import Spelling, TagReader, recognise_spelling
 
 _WORD_KEYS = ("tokens", "words", "sentence", "text")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "label", "ner", "pos_tags", "upos")
+_UER_HEADER = re.compile(r'text_a"?([\t,;])|([\t,;])"?text_a', re.IGNORECASE)
 
 Sentence = tuple[str, tuple[Span, ...], list[Entity]]
 
@@ -64,7 +67,7 @@ class TokenRows:
             row["columns"] = [[str(cell) for cell in column] for column in checked]
         if indexed:
             row.pop("word", None)
-            marked = msgspec.convert(row.pop("ner"), list[_Indexed])
+            marked = msgspec.convert(row.pop("ner"), list[_Indexed], strict=False)
             return text, spans, [self._indexed(each, text, spans, line) for each in marked]
         if name is None or given == "words":
             return text, spans, []
@@ -139,31 +142,36 @@ def read_segmented(source: Source) -> Iterator[Doc]:
     return (rows.doc(line.split(), None, number) for number, line in source if line.strip())
 
 
-def uer_header(source: Source) -> int | None:
-    """The line of a header with `text_a` and `label`, if the rows below have a tag a token."""
+def uer_header(source: Source) -> tuple[int, Grid, list[str]] | None:
+    """The line, grid and names of a header with `text_a` and `label`, if tags are below it."""
     head = source.peek(8)
     for index, (number, line) in enumerate(head):
-        if {"text_a", "label"} <= {name.strip() for name in line.split("\t")}:
-            label = [name.strip() for name in line.split("\t")].index("label")
-            cells = [row.split("\t")[label : label + 1] for _, row in head[index + 1 :]]
-            tags = [tag for cell in cells for tag in _uer_words("".join(cell))]
-            return number if recognise_spelling(tags) is not Spelling.PLAIN else None
+        match = _UER_HEADER.search(line[:200])
+        if match is None:
+            continue
+        separator = match[1] or match[2]
+        names = [name.strip(' "').lower() for name in line.rstrip().split(separator)]
+        if {"text_a", "label"} <= set(names):
+            grid = Grid(separator, len(names), quoted=line.startswith('"'))
+            rows = [
+                row for _, below in head[index + 1 :] if len(row := grid.cells(below)) == len(names)
+            ]
+            tags = [tag for row in rows for tag in _uer_words(row[names.index("label")])]
+            return (number, grid, names) if recognise_spelling(tags) is not Spelling.PLAIN else None
     return None
 
 
 def read_uer(source: Source) -> Iterator[Doc]:
     header = uer_header(source)
     if header is None:
-        raise source.error(1, "UER's files start with the header text_a, a tab, label.")
+        raise source.error(1, "UER's files have the header text_a, a tab, label, and then tags.")
+    header_line, grid, names = header
     rows = TokenRows(source)
-    names: list[str] = []
     for number, line in source:
-        cells = line.rstrip("\t ").split("\t")
-        if number == header:
-            names = [name.strip() for name in cells]
-        elif names and line.strip():
-            if len(cells) != len(names):
-                message = f"The line has {len(cells)} columns, but the header has {len(names)}."
+        if number > header_line and line.replace(grid.separator, "").strip():
+            cells = grid.cells(line)
+            if len(cells) != grid.width:
+                message = f"The header has {grid.width} columns, but this line has {len(cells)}."
                 raise source.error(number, message)
             words, tags = (_uer_words(cells[names.index(name)]) for name in ("text_a", "label"))
             yield rows.doc(words, None if source.options.tag_column == "words" else tags, number)
