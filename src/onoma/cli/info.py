@@ -1,0 +1,72 @@
+"""`onoma info`."""
+
+from pathlib import Path
+
+import click
+import msgspec
+
+from onoma.config import Lookup, load_preset, preset_names, preset_text
+from onoma.errors import OnomaError
+from onoma.formats.files import open_output
+
+
+@click.command("info")
+@click.argument("name", metavar="[MODEL | PRESET]", required=False)
+@click.option("--preset", help="Print this preset, even if a folder has its name.")
+@click.option("--json", "as_json", is_flag=True, help="Print as JSON.")
+def command(name: str | None, preset: str | None, as_json: bool) -> None:
+    """List the presets, print one as a starting file for --config, or describe a model."""
+    if preset or (name in preset_names() and not Path(name).is_dir()):
+        chosen = preset or str(name)
+        text = _json(load_preset(chosen)) if as_json else preset_text(chosen)
+    elif name is None:
+        presets = {name: load_preset(name).description for name in preset_names()}
+        text = _json(presets) if as_json else _aligned(presets)
+    elif Path(name).exists():
+        text = _model(Path(name), as_json)
+    else:
+        raise OnomaError(
+            f"{name}: There is no such model folder or preset. "
+            f"The presets are {', '.join(preset_names())}."
+        )
+    with open_output(None) as output:
+        output.write(text)
+
+
+def _model(folder: Path, as_json: bool) -> str:
+    from onoma.runtime.folder import read_folder
+
+    card = read_folder(folder).card
+    if as_json:
+        return _json({"labels": card.head.labels, **msgspec.to_builtins(card)})
+    embedders = [
+        ", ".join([*part.features, *part.pretrained, *["vectors"] * bool(part.vector_width)])
+        if isinstance(part, Lookup)
+        else str(part.__struct_config__.tag)
+        for part in card.config.embedders
+    ]
+    size = sum((folder / name).stat().st_size for name in card.files.values())
+    decoding = "Viterbi" if card.head.viterbi else f"scores from {card.scoring.threshold:.2f}"
+    return _aligned(
+        {
+            "Labels": ", ".join(card.head.labels),
+            "Tokens": card.reading.unit,
+            "Embedders": "; ".join(embedders),
+            "Encoder": str(card.config.encoder.__struct_config__.tag),
+            "Head": f"{card.head.kind}, {len(card.head.layers)} layer(s), {decoding}",
+            "Trained on": f"{card.n_documents:,} documents with {card.n_entities:,} entities, "
+            f"for {len(card.history)} epochs, with seed {card.seed}",
+            "Dev F1": "not measured" if card.dev_f1 is None else f"{100 * card.dev_f1:.2f}",
+            "Size": f"{size / 1e6:.1f} MB",
+            "Format": f"version {card.format}, written by Onoma {card.onoma}",
+        }
+    )
+
+
+def _aligned(rows: dict[str, str]) -> str:
+    width = max(map(len, rows)) + 2
+    return "".join(f"{name:{width}}{value}\n" for name, value in rows.items())
+
+
+def _json(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value)).decode() + "\n"

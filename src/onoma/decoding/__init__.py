@@ -1,0 +1,1 @@
+"""From the scores of a network to entities, and from entities to what it should score."""

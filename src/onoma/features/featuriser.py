@@ -1,0 +1,49 @@
+"""All the inputs of a network, made the same way in training and in tagging."""
+
+from onoma.arrays import Arrays, under, within
+from onoma.config import Config, Lookup
+from onoma.features.hashing import Vocabulary
+from onoma.features.keys import FeatureKeys
+from onoma.features.layout import layout
+from onoma.features.lexicon import Lexicon
+from onoma.features.parts import Parts
+from onoma.features.vectors import Vectors
+from onoma.text.windows import Sequences
+
+USER_VECTORS = "vectors"
+
+
+class LookupInputs:
+    def __init__(self, config: Lookup, arrays: Arrays, lexicon: Lexicon | None) -> None:
+        self.keys = FeatureKeys(config.features, lexicon)
+        self.vocabulary = Vocabulary(arrays["keys"])
+        self._has_features = bool(config.features)
+        names = [*config.pretrained, *([USER_VECTORS] if config.vector_width else [])]
+        self.vectors = {name: Vectors(within(arrays, name)) for name in names}
+
+    def __call__(self, batch: Sequences) -> Arrays:
+        inputs: Arrays = {name: table.look_up(batch) for name, table in self.vectors.items()}
+        if self._has_features:
+            inputs["rows"] = self.vocabulary.rows(self.keys(batch))
+        return inputs
+
+
+class Featuriser:
+    """Its whole state is `arrays`, whose names start with the number of their embedder."""
+
+    def __init__(self, config: Config, arrays: Arrays) -> None:
+        self.arrays = arrays
+        self._encoder = config.encoder
+        lexicon = Lexicon(within(arrays, "lexicon")) if "lexicon.keys" in arrays else None
+        self.embedders = [
+            LookupInputs(part, within(arrays, str(number)), lexicon)
+            if isinstance(part, Lookup)
+            else Parts(within(arrays, str(number)))
+            for number, part in enumerate(config.embedders)
+        ]
+
+    def __call__(self, batch: Sequences) -> Arrays:
+        inputs = layout(self._encoder, batch.offsets)
+        for number, embedder in enumerate(self.embedders):
+            inputs |= under(str(number), embedder(batch))
+        return inputs

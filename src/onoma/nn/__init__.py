@@ -1,0 +1,1 @@
+"""Networks in PyTorch: embedders, then an encoder, then a head."""

@@ -1,0 +1,85 @@
+"""The head: scores for each token, and their loss. `onoma.decoding` reads the same scores."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from onoma.arrays import Floats, Ints
+from onoma.decoding.crf import negative_log_likelihood
+from onoma.decoding.decoder import pooling
+from onoma.decoding.plan import HeadPlan
+from onoma.decoding.tagset import TagSet
+
+
+class Targets(NamedTuple):
+    tags: Ints
+    """[layers, tokens]."""
+    offsets: Ints
+    spans: Ints | None = None
+    """For the span head: the start and end of each gold span."""
+    types: Floats | None = None
+    """[spans, labels]: 1 for each label that a span has."""
+
+
+class Head(nn.Module):
+    def __init__(self, *, plan: HeadPlan, input_width: int | None) -> None:
+        """With no `input_width`, the input is the scores already."""
+        super().__init__()
+        self.tag_sets = list(plan.tag_sets())
+        self.n_tags = plan.n_tags
+        self.output = nn.Linear(input_width, plan.n_scores) if input_width else nn.Identity()
+        self.transitions = nn.ParameterList(
+            torch.zeros(tags.legal.shape) for tags, _ in self.tag_sets if plan.kind != "softmax"
+        )
+
+    def forward(self, states: Tensor) -> Tensor:
+        scores: Tensor = self.output(states)
+        return scores
+
+    def loss(self, scores: Tensor, targets: Targets) -> Tensor:
+        """Summed over the batch."""
+        if not self.transitions:
+            gold = torch.from_numpy(targets.tags[0]).long()
+            return functional.cross_entropy(scores, gold, reduction="sum")
+        losses = [
+            crf_loss(scores[:, columns], transitions, tag_set, tags, targets.offsets)
+            for (tag_set, columns), transitions, tags in zip(
+                self.tag_sets, self.transitions, targets.tags, strict=True
+            )
+        ]
+        if targets.spans is not None:
+            types = torch.from_numpy(targets.types)
+            cells, owners, shares = map(torch.from_numpy, pooling(targets.spans))
+            evidence = scores[:, self.n_tags :].reshape(-1, types.shape[1]).index_select(0, cells)
+            logits = torch.zeros_like(types).index_add(0, owners, evidence * shares.float())
+            losses.append(
+                functional.binary_cross_entropy_with_logits(logits, types, reduction="sum")
+            )
+        return sum(losses[1:], losses[0])
+
+
+class _Likelihood(torch.autograd.Function):
+    """The compiled forward-backward pass gives the gradients along with the loss."""
+
+    @staticmethod
+    def forward(
+        context: Any, scores: Tensor, transitions: Tensor, tag_set: TagSet, tags: Ints, offsets: Ints
+    ) -> Tensor:
+        chain = tag_set.chain(transitions.detach().numpy())
+        loss, *gradients = negative_log_likelihood(scores.detach().numpy(), tags, offsets, chain)
+        context.gradients = [torch.from_numpy(gradient).float() for gradient in gradients]
+        return torch.tensor(loss)
+
+    @staticmethod
+    def backward(context: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
+        return *(outer * gradient for gradient in context.gradients), None, None, None
+
+
+def crf_loss(
+    scores: Tensor, transitions: Tensor, tag_set: TagSet, tags: Ints, offsets: Ints
+) -> Tensor:
+    """The negative log likelihood of `tags` among the legal sequences."""
+    loss: Tensor = _Likelihood.apply(scores, transitions, tag_set, tags, offsets)
+    return loss

@@ -1,0 +1,101 @@
+"""Wiring the parts that a configuration names."""
+
+import torch
+from torch import Tensor, nn
+
+from onoma import config as parts
+from onoma.arrays import Arrays, Floats, within
+from onoma.config import Config
+from onoma.decoding.plan import HeadPlan
+from onoma.features.featuriser import Featuriser, LookupInputs
+from onoma.features.parts import Parts
+from onoma.nn import embedders, encoders
+from onoma.nn.dropout import Dropout
+from onoma.nn.embedders import Inputs
+from onoma.nn.heads import Head
+
+
+class Network(nn.Module):
+    def __init__(self, config: Config, featuriser: Featuriser, plan: HeadPlan) -> None:
+        super().__init__()
+        self.embedders = nn.ModuleList(
+            _embedder(part, inputs, plan.n_scores)
+            for part, inputs in zip(config.embedders, featuriser.embedders, strict=True)
+        )
+        self.dropout = Dropout(config.training.dropout)
+        self.encoder = encoder = _encoder(config.encoder, config.width)
+        self.head = Head(plan=plan, input_width=None if config.is_linear else encoder.width)
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        """[tokens, scores]."""
+        states = [part(within(inputs, str(number))) for number, part in enumerate(self.embedders)]
+        joined = states[0] if len(states) == 1 else torch.cat(states, dim=1)
+        scores: Tensor = self.head(self.encoder(self.dropout(joined), inputs))
+        return scores
+
+    def score(self, features: Arrays) -> Floats:
+        """The network as a `Scorer`."""
+        with torch.no_grad():
+            scores: Floats = self.eval()(tensors(features)).numpy()
+        return scores
+
+    def arrays(self) -> Arrays:
+        """The weights, sharing their memory with the network."""
+        return {name: weight.numpy() for name, weight in self.state_dict().items()}
+
+
+def tensors(arrays: Arrays) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+def _embedder(part: parts.Embedder, inputs: LookupInputs | Parts, n_scores: int) -> nn.Module:
+    size = len(inputs.vocabulary)
+    if isinstance(part, parts.Spelling):
+        return embedders.SpellingEmbedder(
+            n_letters=size, letter_width=part.letter_width, width=part.width
+        )
+    if isinstance(part, parts.Radicals):
+        return embedders.RadicalEmbedder(
+            n_components=size, component_width=part.component_width, hidden_width=part.hidden_width
+        )
+    assert isinstance(inputs, LookupInputs)
+    width = part.width or n_scores
+    import os
+    rows = embedders.Rows(n_rows=size, width=width, spread=float(os.environ.get("SP", 0.02)) if part.width else 0)
+    return embedders.LookupEmbedder(
+        rows=rows if part.features else None,
+        vector_widths={name: table.width for name, table in inputs.vectors.items()},
+        width=width,
+    )
+
+
+def _encoder(
+    part: parts.Encoder, width: int
+) -> (
+    encoders.IdentityEncoder
+    | encoders.ConvolutionEncoder
+    | encoders.RecurrentEncoder
+    | encoders.TransformerEncoder
+):
+    if isinstance(part, parts.Convolution):
+        return encoders.ConvolutionEncoder(
+            width=width, dilations=part.dilations, dropout=part.dropout
+        )
+    if isinstance(part, parts.Recurrent):
+        return encoders.RecurrentEncoder(
+            input_width=width,
+            cell=part.cell,
+            hidden_width=part.hidden_width,
+            n_layers=part.n_layers,
+            projection_width=part.projection_width,
+            dropout=part.dropout,
+        )
+    if isinstance(part, parts.Transformer):
+        return encoders.TransformerEncoder(
+            width=width,
+            n_layers=part.n_layers,
+            n_heads=part.n_heads,
+            hidden_width=part.hidden_width,
+            dropout=part.dropout,
+        )
+    return encoders.IdentityEncoder(width=width)

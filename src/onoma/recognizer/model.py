@@ -1,0 +1,138 @@
+"""A trained model, as users hold it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from itertools import chain, groupby, islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from onoma.decoding.decoder import Decoder
+from onoma.doc import Doc
+from onoma.errors import OnomaError
+from onoma.features.featuriser import Featuriser
+from onoma.features.hashing import hash_strings
+from onoma.recognizer.pipeline import Pipeline
+from onoma.runtime.card import Card, Epoch
+from onoma.runtime.folder import Bundle, damaged, read_folder, write_folder
+from onoma.runtime.session import Session
+from onoma.runtime.threads import all_cores, map_in_order
+
+SEEN = "seen"
+"""Among a model's features: the hashes of its training entities, never their text."""
+
+# One thread takes this much at a time. A much longer text is shared out window by window.
+_CHUNK_CHARACTERS = 16_000
+_CHUNK_TEXTS = 512
+
+
+class Recognizer:
+    """Finds entities. Threads may share one, and it can be sent to another process."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        card = bundle.card
+        self._pipeline = Pipeline(
+            card,
+            Featuriser(card.config, bundle.features),
+            Session(bundle.network, bundle.weights),
+            Decoder(card.head, bundle.weights),
+        )
+
+    @property
+    def card(self) -> Card:
+        return self.bundle.card
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.card.head.labels
+
+    @property
+    def history(self) -> tuple[Epoch, ...]:
+        return self.card.history
+
+    def tag(self, text: str | Doc) -> Doc:
+        """Tag one text, of any length."""
+        if not isinstance(text, str | Doc):
+            raise OnomaError(
+                f"tag takes one string, not {type(text).__name__}. For many texts, use tag_many."
+            )
+        return self._pipeline([text], workers=all_cores() if _is_long([text]) else 1)[0]
+
+    def tag_many(self, texts: Iterable[str | Doc], workers: int | None = None) -> Iterator[Doc]:
+        """Tag texts lazily and in order, on `workers` cores (by default, all).
+
+        A `Doc` keeps all but its entities.
+        """
+        return self._stream(texts, workers, choose=True)
+
+    def candidates(self, texts: Iterable[str | Doc], workers: int | None = None) -> Iterator[Doc]:
+        """Like `tag_many`, but with every entity that the model thinks possible."""
+        return self._stream(texts, workers, choose=False)
+
+    def has_seen(self, text: str) -> bool:
+        """Whether the training data had an entity with this text, case and spacing aside."""
+        return int(hash_strings([text])[0]) in self._seen
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        write_folder(self.bundle, Path(folder))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Recognizer, (self.bundle,)
+
+    def __repr__(self) -> str:
+        return f"<Recognizer of {', '.join(self.labels)}>"
+
+    @cached_property
+    def _seen(self) -> frozenset[int]:
+        return frozenset(self.bundle.features[SEEN].tolist())
+
+    def _stream(
+        self, texts: Iterable[str | Doc], workers: int | None, *, choose: bool
+    ) -> Iterator[Doc]:
+        if isinstance(texts, str | bytes | Doc):
+            raise OnomaError("tag_many takes many texts, but was given one. Use tag.")
+        if workers is not None and workers < 1:
+            raise OnomaError(f"workers must be at least 1, not {workers}.")
+        cores = min(workers or all_cores(), all_cores())
+        return chain.from_iterable(self._tagged_chunks(_chunks(texts), cores, choose))
+
+    def _tagged_chunks(
+        self, chunks: Iterator[list[str | Doc]], cores: int, choose: bool
+    ) -> Iterator[list[Doc]]:
+        for long, run in groupby(chunks, _is_long):
+            tag = partial(self._pipeline, choose=choose, workers=cores if long else 1)
+            first = list(islice(run, 1 if long or cores == 1 else 2))
+            yield from map_in_order(tag, chain(first, run), cores if len(first) == 2 else 1)  # noqa: B031
+
+
+def load(model: str | PathLike[str]) -> Recognizer:
+    """Open a model folder."""
+    bundle = read_folder(Path(model))
+    try:
+        return Recognizer(bundle)
+    except (KeyError, ValueError) as error:
+        raise damaged(Path(model), f"its card does not fit its files: {error}") from None
+
+
+def _size(text: str | Doc) -> int:
+    return len(text if isinstance(text, str) else text.text)
+
+
+def _is_long(chunk: list[str | Doc]) -> bool:
+    return _size(chunk[-1]) > 4 * _CHUNK_CHARACTERS
+
+
+def _chunks(texts: Iterable[str | Doc]) -> Iterator[list[str | Doc]]:
+    chunk: list[str | Doc] = []
+    size = 0
+    for text in texts:
+        if not isinstance(text, str | Doc):
+            raise OnomaError(f"tag_many takes strings, but one of the texts is {text!r:.60}.")
+        chunk.append(text)
+        size += _size(text)
+        if size >= _CHUNK_CHARACTERS or len(chunk) == _CHUNK_TEXTS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,52 @@
+"""What a model folder's onoma.json says."""
+
+import msgspec
+import numpy as np
+
+from onoma.arrays import Array, Floats
+from onoma.config import Config
+from onoma.decoding.calibration import Calibration
+from onoma.decoding.plan import HeadPlan
+from onoma.text.tokens import Reading
+
+FORMAT_VERSION = 1
+
+
+class Epoch(msgspec.Struct, frozen=True):
+    epoch: int
+    loss: float
+    """The mean for a token."""
+    dev_f1: float | None
+    seconds: float
+    """Since training began."""
+
+
+class Scoring(msgspec.Struct, frozen=True):
+    """How an entity's score is made, and the least that it must be."""
+
+    contiguous: Calibration = Calibration()
+    discontinuous: Calibration = Calibration()
+    threshold: float = 0.0
+
+    def scores(self, probabilities: Floats, has_gaps: Array | None) -> Floats:
+        scores = self.contiguous(probabilities)
+        if has_gaps is not None:
+            scores = np.where(has_gaps, self.discontinuous(probabilities), scores)
+        return scores.round(4)
+
+
+class Card(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT_VERSION
+    onoma: str
+    """The version that trained the model."""
+    config: Config
+    reading: Reading
+    head: HeadPlan
+    scoring: Scoring = Scoring()
+    seed: int = 0
+    n_documents: int = 0
+    n_entities: int = 0
+    dev_f1: float | None = None
+    history: tuple[Epoch, ...] = ()
+    files: dict[str, str] = {}
+    """The name of each of the folder's other files, by its job."""

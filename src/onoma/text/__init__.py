@@ -1,0 +1,1 @@
+"""Normalising, tokens and windows."""

@@ -1,0 +1,101 @@
+"""An epoch's batches."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from onoma.arrays import Ints
+from onoma.config import Training
+from onoma.nn.heads import Targets
+from onoma.text.tokens import Tokens
+from onoma.text.windows import Sequences, buckets, expand, gather, segments
+from onoma.training.alignment import Aligned
+from onoma.training.targets import Gold
+
+# With little data, batches shrink until an epoch has this many.
+_LEAST_BATCHES = 16
+
+
+class Batch(NamedTuple):
+    sequences: Sequences
+    targets: Targets
+
+
+class Corpus:
+    def __init__(self, aligned: Aligned, gold: Gold, *, with_spans: bool) -> None:
+        self.tokens: Tokens = aligned.tokens
+        self.gold = gold
+        self.starts, self.lengths = segments(self.tokens, across_lines=aligned.reading.across_lines)
+        self._with_spans = with_spans
+        self._swappable = _swappable(gold)
+
+    def __len__(self) -> int:
+        return len(self.tokens.table)
+
+    def epoch(self, settings: Training, random: np.random.Generator) -> list[tuple[Ints, Ints]]:
+        """The tokens and offsets of each batch, whose sequences are of like length."""
+        tokens, starts, lengths = self._swapped(settings.swap, random)
+        shuffled = random.permutation(len(starts))
+        starts, lengths = starts[shuffled], lengths[shuffled]
+        if settings.batch_sentences:
+            size = min(settings.batch_sentences, -(-len(starts) // _LEAST_BATCHES))
+            order = np.argsort(lengths, kind="stable")
+            groups = [order[first : first + size] for first in range(0, len(order), size)]
+        else:
+            groups = list(buckets(lengths, min(settings.batch_tokens, len(self) // _LEAST_BATCHES)))
+            import os
+            if os.environ.get("RND"):
+                groups = np.split(np.arange(len(lengths)), np.searchsorted(lengths.cumsum(), np.linspace(0, lengths.sum(), len(groups)+1)[1:-1]))
+                groups = [g for g in groups if len(g)]
+        batches = []
+        for group in random.permutation(len(groups)):
+            places, offsets = expand(starts[groups[group]], lengths[groups[group]])
+            kept = random.random(len(offsets)) >= settings.join
+            kept[[0, -1]] = True
+            batches.append((tokens[places], offsets[kept]))
+        return batches
+
+    def batch(self, tokens: Ints, offsets: Ints) -> Batch:
+        sequences = Sequences(self.tokens.characters, self.tokens.table.take(tokens, 0), offsets)
+        targets = Targets(self.gold.tags.take(tokens, 1), offsets)
+        if self._with_spans:
+            layers, starts = np.nonzero(self.gold.lengths.take(tokens, 1))
+            places = layers, tokens[starts]
+            spans = np.stack([starts, starts + self.gold.lengths[places]], axis=1)
+            targets = targets._replace(spans=spans, types=self.gold.types[self.gold.kinds[places]])
+        return Batch(sequences, targets)
+
+    def in_order(self, n_tokens: int = 100_000) -> Iterator[tuple[Sequences, Ints]]:
+        """All the sequences once, with the index of each token."""
+        for group in buckets(self.lengths, n_tokens):
+            yield gather(self.tokens, self.starts[group], self.lengths[group])
+
+    def _swapped(self, share: float, random: np.random.Generator) -> tuple[Ints, Ints, Ints]:
+        """The corpus as a row of token indexes, with each sequence's start and length in it."""
+        starts, lengths, kinds = self._swappable
+        chosen = np.flatnonzero(random.random(len(starts)) < share)
+        by_kind = np.argsort(kinds, kind="stable")
+        low, high = (np.searchsorted(kinds[by_kind], kinds[chosen], side) for side in ("left", "right"))
+        donors = by_kind[random.integers(low, high)]
+        # Stretches that are kept alternate with the entities that are put in.
+        piece_starts, piece_lengths = np.zeros((2, 2 * len(chosen) + 1), np.int64)
+        piece_starts[2::2] = starts[chosen] + lengths[chosen]
+        piece_lengths[::2] = np.append(starts[chosen], len(self)) - piece_starts[::2]
+        piece_starts[1::2], piece_lengths[1::2] = starts[donors], lengths[donors]
+        growth = np.append(0, (lengths[donors] - lengths[chosen]).cumsum())
+        edges = np.append(self.starts, len(self))
+        edges = edges + growth[np.searchsorted(starts[chosen], edges)]
+        return expand(piece_starts, piece_lengths)[0], edges[:-1], np.diff(edges)
+
+
+def _swappable(gold: Gold) -> tuple[Ints, Ints, Ints]:
+    """The start, length and kind of each outermost entity that no other reaches out of."""
+    layers, starts = np.nonzero(gold.lengths)
+    ends = starts + gold.lengths[layers, starts]
+    crossings = np.zeros(gold.lengths.shape[1] + 1, np.int32)
+    np.add.at(crossings, starts + 1, 1)
+    np.add.at(crossings, ends, -1)
+    crossings = crossings.cumsum()
+    free = (layers == 0) & (crossings[starts] == 0) & (crossings[ends] == 0)
+    return starts[free], (ends - starts)[free], gold.kinds[0, starts[free]]

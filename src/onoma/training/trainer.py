@@ -1,0 +1,129 @@
+"""The loop of gradient descent."""
+
+import math
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from onoma.arrays import Arrays, Ints, under
+from onoma.config import Config, Lookup, Training
+from onoma.errors import OnomaError
+from onoma.features.featuriser import Featuriser
+from onoma.nn.network import Network, tensors
+from onoma.runtime.card import Epoch
+from onoma.training.batches import Corpus
+from onoma.training.checkpoint import Progress, read_checkpoint, write_checkpoint
+from onoma.training.development import ENOUGH_ENTITIES, Development
+from onoma.training.display import Display
+from onoma.training.optimiser import Optimiser
+
+_WARM_UP = 0.1
+_FEWEST_EPOCHS, _MOST_EPOCHS = 2, 60
+_SECONDS_BETWEEN_CHECKPOINTS = 2.0
+
+
+def count_epochs(settings: Training, n_tokens: int) -> int:
+    wanted = round(settings.effort * math.sqrt(100_000 / n_tokens))
+    return settings.epochs or min(max(wanted, _FEWEST_EPOCHS), _MOST_EPOCHS)
+
+
+class Trainer:
+    """Each epoch's randomness comes from the seed and its number, so a resumed run is the same."""
+
+    def __init__(
+        self,
+        *,
+        config: Config,
+        network: Network,
+        featuriser: Featuriser,
+        counts: Sequence[Ints],
+        corpus: Corpus,
+        development: Development | None,
+        seed: int,
+    ) -> None:
+        self._settings = config.training
+        self._network = network
+        self._featuriser = featuriser
+        self._corpus = corpus
+        self._development = development
+        self._seed = seed
+        self._n_epochs = count_epochs(config.training, len(corpus))
+        self._optimiser = Optimiser(network, config.training)
+        self._keep = {
+            f"{number}.rows": ((1 - part.feature_dropout) * n / (n + part.forget)).astype(np.float32)
+            for number, (part, n) in enumerate(zip(config.embedders, counts, strict=True))
+            if isinstance(part, Lookup) and part.features and (part.forget or part.feature_dropout)
+        }
+
+    def fit(self, run: str, checkpoint: Path | None, resume: bool) -> Progress:
+        """Train, and leave the network with its best weights."""
+        weights = self._network.arrays()
+        best = {name: array.copy() for name, array in weights.items()}
+        state = under("now", weights) | under("best", best) | under("step", self._optimiser.arrays())
+        progress = read_checkpoint(checkpoint, run, state) if checkpoint and resume else Progress(run)
+        began = time.monotonic() - (progress.history[-1].seconds if progress.history else 0)
+        saved_at = -math.inf
+        with Display(self._n_epochs) as display:
+            while not self._is_done(progress):
+                number = len(progress.history) + 1
+                loss = self._epoch(number, display)
+                f1 = None
+                if self._development and self._is_measured(number):
+                    f1, scoring = self._development(self._network)
+                    if f1 >= (progress.best_f1 or 0):
+                        progress.best_epoch, progress.best_f1, progress.scoring = number, f1, scoring
+                if progress.best_epoch in (0, number):
+                    _copy(weights, best)
+                seconds = round(time.monotonic() - began, 2)
+                progress.history.append(Epoch(number, round(loss, 6), f1, seconds))
+                if checkpoint and time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+                    write_checkpoint(checkpoint, progress, state)
+                    saved_at = time.monotonic()
+                display.epoch(progress.history[-1])
+        _copy(best, weights)
+        return progress
+
+    def _is_done(self, progress: Progress) -> bool:
+        done, patience = len(progress.history), self._settings.patience
+        peak = next((e.epoch for e in progress.history if e.dev_f1 == progress.best_f1), done)
+        stalled = bool(patience and progress.best_f1 and done - peak >= patience)
+        return stalled or done >= self._n_epochs
+
+    def _is_measured(self, number: int) -> bool:
+        """A tiny dev set could pick a half-trained network by luck, so it sees only late ones."""
+        assert self._development
+        return self._development.n_entities >= ENOUGH_ENTITIES or number > 0.75 * self._n_epochs
+
+    def _epoch(self, number: int, display: Display) -> float:
+        random = np.random.default_rng([self._seed, number])
+        torch.manual_seed(int(random.integers(1 << 62)))
+        batches = self._corpus.epoch(self._settings, random)
+        typical = len(self._corpus) // len(batches)
+        self._network.train()
+        total, seen = 0.0, 0
+        for step, (tokens, offsets) in enumerate(batches, 1):
+            sequences, targets = self._corpus.batch(tokens, offsets)
+            features = self._featuriser(sequences)
+            for name, keep in self._keep.items():
+                features[name] *= random.random(features[name].shape, np.float32) < keep.take(features[name])
+            loss = self._network.head.loss(self._network(tensors(features)), targets)
+            total, seen = total + loss.item(), seen + len(tokens)
+            if not math.isfinite(total):
+                raise OnomaError(f"Training diverged in epoch {number}. Lower `learning_rate`.")
+            done = (number - 1 + (step - 0.5) / len(batches)) / self._n_epochs
+            self._optimiser.step(loss, typical, self._pace(done))
+            display.step(number, step / len(batches), total / seen)
+        return total / seen
+
+    def _pace(self, done: float) -> float:
+        if self._settings.schedule == "constant":
+            return 1.0
+        return min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+
+
+def _copy(source: Arrays, destination: Arrays) -> None:
+    for name, array in source.items():
+        destination[name][...] = array
