@@ -31,7 +31,9 @@ def vectors(model: str, width: int, *, chinese: bool, cased: bool) -> Vectors:
         rows = [i for i, word in enumerate(words) if len(word) == 1 and not word.isalnum()]
         rows += [i for i, word in enumerate(words) if len(word) == 1 and is_chinese(word)]
     else:
-        rows = [i for i, word in enumerate(words) if word.isascii() and word[:1] + word[-1:] != "[]"]
+        rows = [
+            i for i, word in enumerate(words) if word.isascii() and word[:1] + word[-1:] != "[]"
+        ]
     rows = [row for row in sorted(set(rows)) if words[row].strip()]
     values = values[rows] / np.linalg.norm(values[rows], axis=1, keepdims=True)
     values -= values.mean(axis=0)

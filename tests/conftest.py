@@ -38,7 +38,11 @@ def people():
     """Sixty small documents that say who lives where, in Chinese and English."""
     frames = [
         ("{}住在{}。", "张伟 李娜 王小明 刘洋 陈静 欧阳锋", "北京 上海 广州 乌鲁木齐 南京"),
-        ("Now {} lives in {}.", "Ann_Lee Bob Carla_Diaz Dev Eva Finn", "Oslo Rome New_York Lima Bern"),
+        (
+            "Now {} lives in {}.",
+            "Ann_Lee Bob Carla_Diaz Dev Eva Finn",
+            "Oslo Rome New_York Lima Bern",
+        ),
     ]
     docs = []
     for frame, names, cities in frames:

@@ -14,7 +14,11 @@ def test_fills_in_text_and_orders_entities():
 
 def test_overlap_and_two_labels_on_a_span():
     entities = [Entity(2, 4, "LOC"), Entity(2, 7, "ORG"), Entity(2, 7, "DEFENDANT")]
-    assert [e.label for e in Doc("被告北京甲公司", entities).entities] == ["DEFENDANT", "ORG", "LOC"]
+    assert [e.label for e in Doc("被告北京甲公司", entities).entities] == [
+        "DEFENDANT",
+        "ORG",
+        "LOC",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """What Onoma raises, and what it reports without stopping."""
 
 import logging
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 
@@ -41,3 +43,19 @@ OnProblem = Callable[[Problem], None]
 def warn(problem: Problem) -> None:
     """The default way to handle a problem."""
     log.warning("%s", problem)
+
+
+@contextmanager
+def some_warnings(most: int = 10) -> Iterator[OnProblem]:
+    """Warns of the first few problems of each kind, and at the end gives the total of each."""
+    counts: Counter[str] = Counter()
+
+    def on_problem(problem: Problem) -> None:
+        counts[problem.kind] += 1
+        if counts[problem.kind] <= most:
+            warn(problem)
+
+    yield on_problem
+    for kind, count in counts.items():
+        if count > most:
+            log.warning("%d cases of '%s' in all; --all-warnings lists each.", count, kind)

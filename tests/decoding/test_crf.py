@@ -51,7 +51,9 @@ def brute_force(tag_set, scores, transitions):
 def found(tag_set, candidates):
     result = {}
     for (start, end, tag, _, *gaps), (probability,) in zip(*candidates, strict=True):
-        skipped = {start + at for a, b in zip(gaps[::2], gaps[1::2], strict=True) for at in range(a, b)}
+        skipped = {
+            start + at for a, b in zip(gaps[::2], gaps[1::2], strict=True) for at in range(a, b)
+        }
         tokens = tuple(token for token in range(start, end) if token not in skipped)
         result[tag_set.labels[tag], tokens] = probability
     return result
@@ -96,7 +98,9 @@ def test_loss_gradients_and_path_agree_with_pytorch_crf(tag_set):
     chain = tag_set.chain(transitions.detach().numpy())
 
     def best_path(values):
-        return crf.viterbi(np.exp(crf.relative_scores(values[mask].detach().numpy())), offsets, chain)
+        return crf.viterbi(
+            np.exp(crf.relative_scores(values[mask].detach().numpy())), offsets, chain
+        )
 
     gold = best_path(torch.randn(scores.shape)).astype(np.int32)
     ours = crf_loss(scores[mask], transitions, tag_set, gold, offsets)
@@ -112,7 +116,9 @@ def test_loss_gradients_and_path_agree_with_pytorch_crf(tag_set):
     padded = torch.zeros(3, 30, dtype=torch.long).masked_scatter(mask, torch.tensor(gold).long())
     theirs = -torch.func.functional_call(oracle, weights, (scores, padded, mask))
     assert ours.item() == pytest.approx(theirs.item(), rel=1e-5)
-    for our, their in zip(our_gradients, torch.autograd.grad(theirs, [scores, transitions]), strict=True):
+    for our, their in zip(
+        our_gradients, torch.autograd.grad(theirs, [scores, transitions]), strict=True
+    ):
         torch.testing.assert_close(our, their, atol=1e-3, rtol=1e-3)
     oracle.load_state_dict(weights)
     assert best_path(scores).tolist() == [tag for row in oracle.decode(scores, mask) for tag in row]

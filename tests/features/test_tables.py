@@ -27,7 +27,9 @@ def test_vocabulary_numbers_known_keys(keys):
 def test_word_positions_follow_the_likeliest_segmentation():
     counts = {"南京": 50, "南京市": 40, "市长": 60, "长江": 80, "大桥": 70, "江": 5}
     lexicon = Lexicon.of({word: (count, "n") for word, count in counts.items()})
-    keys = FeatureKeys(["word-position"], lexicon)(batch("南京市长江大桥", "江", "Ok"))[:, 0].tolist()
+    keys = FeatureKeys(["word-position"], lexicon)(batch("南京市长江大桥", "江", "Ok"))[
+        :, 0
+    ].tolist()
     letters = dict(zip(keys, "BMEBEBES-", strict=True))
     assert "".join(letters[key] for key in keys) == "BMEBEBES-"
     assert keys[-1] == 0
@@ -36,13 +38,17 @@ def test_word_positions_follow_the_likeliest_segmentation():
 def test_features_do_not_look_into_the_next_text():
     keys = FeatureKeys(["token@-1", "bigram", "token@+2", "shape", "suffix"], None)
     together = keys(batch("Ann Lee left", "北京 2024"))
-    assert (together == np.concatenate([keys(batch("Ann Lee left")), keys(batch("北京 2024"))])).all()
+    assert (
+        together == np.concatenate([keys(batch("Ann Lee left")), keys(batch("北京 2024"))])
+    ).all()
 
 
 def test_an_unlisted_word_is_the_mean_of_its_pieces():
     vectors = Vectors.of(["new", "##ton", "ton"], np.eye(3), pieces=True)
     found = vectors.look_up(batch("Newton ton xyz"))
-    np.testing.assert_allclose(found / found.max(), [[0.5, 0.5, 0], [0, 0, 1], [0, 0, 0]], atol=0.01)
+    np.testing.assert_allclose(
+        found / found.max(), [[0.5, 0.5, 0], [0, 0, 1], [0, 0, 0]], atol=0.01
+    )
 
 
 def test_builtin_tables_fit_this_hash_and_know_something():

@@ -80,7 +80,10 @@ def test_refuses_data_with_nothing_to_learn():
 
 
 def test_a_new_label_does_not_erase_the_old(model, people):
-    drugs, names = ["阿司匹林", "青霉素", "布洛芬", "胰岛素"], ["张伟", "李娜", "刘洋", "陈静", "王小明"]
+    drugs, names = (
+        ["阿司匹林", "青霉素", "布洛芬", "胰岛素"],
+        ["张伟", "李娜", "刘洋", "陈静", "王小明"],
+    )
     docs = [
         Doc(f"{name}在吃{drug}。", [Entity(len(name) + 2, len(name) + 2 + len(drug), "DRUG")])
         for name in names
@@ -147,7 +150,12 @@ def test_segmentation_covers_the_text_and_never_peeks_at_given_tokens():
 def test_an_extra_column_is_an_input():
     text, tokens = "a b c", [(0, 1), (2, 3), (4, 5)]
     docs = [
-        Doc(text, [Entity(*tokens[at], "V")], tokens=tokens, columns=[["01"[n == at] for n in range(3)]])
+        Doc(
+            text,
+            [Entity(*tokens[at], "V")],
+            tokens=tokens,
+            columns=[["01"[n == at] for n in range(3)]],
+        )
         for at in range(3)
     ]
     model = onoma.train(docs, preset="fast")

@@ -44,7 +44,9 @@ def decoded(doc, aligned, plan, gold):
         head=plan,
         scoring=Scoring(threshold=0.5),
     )
-    return Pipeline(card, lambda batch: {}, lambda features: scores, Decoder(plan, {}))([doc.text])[0]
+    return Pipeline(card, lambda batch: {}, lambda features: scores, Decoder(plan, {}))([doc.text])[
+        0
+    ]
 
 
 @given(
@@ -82,7 +84,11 @@ def test_spans_off_token_edges_are_kept_and_reported():
 
 @pytest.mark.parametrize(
     ("text", "span", "unit"),
-    [("in York", (3, 7), "words"), ("NewYork", (3, 7), "parts"), ("编号是12345", (3, 5), "characters")],
+    [
+        ("in York", (3, 7), "words"),
+        ("NewYork", (3, 7), "parts"),
+        ("编号是12345", (3, 5), "characters"),
+    ],
 )
 def test_tokens_are_as_fine_as_the_entities_need(text, span, unit):
     assert planned([Doc(text, [Entity(*span, "A")])])[0].reading.unit == unit

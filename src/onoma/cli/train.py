@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import click
 
 from onoma.cli.options import reading_options
 from onoma.doc import Doc
-from onoma.errors import log, warn
+from onoma.errors import log, some_warnings, warn
 from onoma.formats import read
 from onoma.runtime.folder import check_destination
 
@@ -21,7 +22,9 @@ _PATH = click.Path(path_type=Path)
 @click.option("--dev", type=_PATH, help="Data to choose the model on. Default: a tenth of DATA.")
 @click.option("-o", "--output", required=True, type=_PATH, help="The model folder to write.")
 @click.option("--preset", help="An architecture that `onoma info` lists. Default: standard.")
-@click.option("--config", type=_PATH, help="A TOML file that names the parts, in place of a preset.")
+@click.option(
+    "--config", type=_PATH, help="A TOML file that names the parts, in place of a preset."
+)
 @click.option("--seed", default=0, type=click.IntRange(0, 2**32))
 @click.option("--epochs", type=click.IntRange(1), help="Default: suited to the amount of data.")
 @click.option("--vectors", type=_PATH, help="Pretrained word or character vectors.")
@@ -46,8 +49,9 @@ def command(
     from onoma.training import train
 
     def docs(*paths: Path) -> Iterator[Doc]:
-        for path in paths:
-            yield from read(path, **reading)
+        with nullcontext(warn) if all_warnings else some_warnings() as on_problem:
+            for path in paths:
+                yield from read(path, on_problem=on_problem, **reading)
 
     checkpoint = Path(f"{output.resolve()}.checkpoint")
     try:

@@ -23,7 +23,8 @@ class Calibration(msgspec.Struct, frozen=True):
 def log_odds(probabilities: Floats) -> Floats:
     # Past this, the network's rounding errors would show.
     held = np.minimum(np.maximum(probabilities, 1e-6), 1 - 1e-6)
-    return np.log(held / (1 - held))
+    odds: Floats = np.log(held / (1 - held))
+    return odds
 
 
 def fit_calibration(odds: Floats, correct: Floats) -> Calibration:
@@ -58,4 +59,5 @@ def best_threshold(scores: Floats, correct: Floats, n_gold: int) -> float:
 
 
 def _sigmoid(values: Floats) -> Floats:
-    return 1 / (1 + np.exp(-values))
+    shares: Floats = 1 / (1 + np.exp(-values))
+    return shares

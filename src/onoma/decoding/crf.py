@@ -4,7 +4,7 @@ They work on probabilities that are rescaled at each token, not on logarithms, s
 exponentials are in `potentials`. Illegal transitions are never visited.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from onoma.decoding.tagset import Chain
 # No tag is ever quite impossible, so a legal path always exists.
 _LOWEST_SCORE = -60.0
 # A tag with less than this share of a sum's largest term cannot show in the result.
-_NEGLIGIBLE = 1e-12
+_NEGLIGIBLE = 1e-9
 
 
 class Lattice(NamedTuple):
@@ -98,16 +98,17 @@ def _forward(
                 largest = 0.0
                 for source in range(bounds[1], bounds[2]):
                     largest = max(largest, forward[token - 1, source])
-                for source in range(n_tags):
+                for source in range(bounds[1], bounds[2]):
                     mass = forward[token - 1, source]
-                    if bounds[1] <= source < bounds[2] and mass > largest * _NEGLIGIBLE:
+                    if mass > largest * _NEGLIGIBLE:
                         for tag in range(n_opening):
                             forward[token, tag] += mass * weights[source, tag]
+                for source in range(n_tags):
                     for slot in range(3):
                         tag = followers[source, slot]
                         if tag < 0:
                             break
-                        forward[token, tag] += mass * weights[source, tag]
+                        forward[token, tag] += forward[token - 1, source] * weights[source, tag]
             total = 0.0
             for tag in range(n_tags):
                 forward[token, tag] *= potentials[token, tag]
@@ -165,7 +166,7 @@ def _gradients(
     transition_gradient: Floats,
 ) -> float:
     edge = n_tags = potentials.shape[1]
-    loss = 0.0
+    loss: Any = 0.0
     for sequence in range(len(offsets) - 1):
         first, stop = offsets[sequence], offsets[sequence + 1]
         previous = edge
@@ -190,7 +191,7 @@ def _gradients(
             previous = tag
         loss -= np.log(weights[previous, edge])
         transition_gradient[previous, edge] -= 1
-    return loss
+    return float(loss)
 
 
 @compiled

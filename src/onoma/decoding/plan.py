@@ -7,6 +7,8 @@ import msgspec
 
 from onoma.decoding.tagset import TagSet
 
+Kind = Literal["crf", "softmax", "layers", "span"]
+
 ANY_LABEL = 0
 """The one label of the span head's layers, which find boundaries only."""
 
@@ -20,7 +22,7 @@ class Layer(msgspec.Struct, frozen=True, omit_defaults=True):
 class HeadPlan(msgspec.Struct, frozen=True, omit_defaults=True):
     """What training made of the `head` section, having seen the data."""
 
-    kind: Literal["crf", "softmax", "layers", "span"]
+    kind: Kind
     scheme: Literal["BIOES", "BIO"]
     viterbi: bool
     labels: tuple[str, ...]
@@ -46,5 +48,5 @@ class HeadPlan(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def n_scores(self) -> int:
-        """The tags; then, for the span head, a score for each label as first, last and any token."""
+        """The tags; then the span head's scores for each label as first, last and any token."""
         return self.n_tags + (3 * len(self.labels) if self.kind == "span" else 0)

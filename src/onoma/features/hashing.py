@@ -58,12 +58,12 @@ class Vocabulary:
 
 
 @compiled
-def find(slots: Ints, key: int) -> int:
+def find(slots: Ints, key: int | np.int64) -> np.int64:
     mask = len(slots) - 1
     at = key & mask
     while slots[at, 0] != key and slots[at, 0] != 0:
         at = (at + 1) & mask
-    return np.int64(slots[at, 1])  # type: ignore[return-value]
+    return np.int64(slots[at, 1])
 
 
 @compiled

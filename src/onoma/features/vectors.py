@@ -84,7 +84,7 @@ def _look_up(
                     key = mix(key, codes[at])
                 found = find(slots, key) if pieces or at == end - 1 else 0
                 if found:
-                    row, reached = found, at + 1
+                    row, reached = found, at + 1  # type: ignore[assignment]
             if row == 0:
                 break
             n_pieces += 1

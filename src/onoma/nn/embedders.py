@@ -8,43 +8,30 @@ from torch.nn import functional
 
 Inputs = Mapping[str, Tensor]
 
-
-class Rows(nn.Module):
-    """Sums rows of a table that is too large to differentiate as a whole. Row 0 stays zero.
-
-    In training it remembers its last input and output, and the optimiser moves only those rows.
-    """
-
-    table: Tensor
-
-    def __init__(self, *, n_rows: int, width: int, spread: float) -> None:
-        super().__init__()
-        table = torch.randn(n_rows + 1, width) * spread
-        table[0] = 0
-        self.register_buffer("table", table)
-        self.last: tuple[Tensor, Tensor] | None = None
-
-    def forward(self, rows: Tensor) -> Tensor:
-        """`rows` is [tokens, features]."""
-        if torch.jit.is_tracing():  # type: ignore[attr-defined]
-            return functional.embedding(rows.T, self.table).sum(0)
-        sums = functional.embedding_bag(rows, self.table, mode="sum")
-        if self.training:
-            self.last = rows, sums.requires_grad_()
-        return sums
+# Vectors have unit variance, and start out this large beside the learned rows.
+_VECTOR_SCALE = 0.15
 
 
 class LookupEmbedder(nn.Module):
-    def __init__(self, *, rows: Rows | None, vector_widths: Mapping[str, int], width: int) -> None:
+    """Adds projected vectors to the sum of a token's rows in `table`.
+
+    The table is too large to differentiate as a whole: `onoma.features.tables` sums its rows, and
+    the optimiser moves them by the gradient of those sums.
+    """
+
+    def __init__(
+        self, *, n_rows: int | None, spread: float, vector_widths: Mapping[str, int], width: int
+    ) -> None:
         super().__init__()
-        self.rows = rows
+        if n_rows is not None:
+            self.register_buffer("table", torch.randn(n_rows + 1, width) * spread)
         self.projections = nn.ParameterDict()
         for name, vector_width in vector_widths.items():
             projection = nn.init.orthogonal_(torch.empty(vector_width, width))
-            self.projections[name] = nn.Parameter(projection * float(__import__("os").environ.get("PS", 0.3)))
+            self.projections[name] = nn.Parameter(projection * _VECTOR_SCALE)
 
     def forward(self, inputs: Inputs) -> Tensor:
-        total = self.rows(inputs["rows"]) if self.rows else None
+        total = inputs.get("sums")
         for name, projection in self.projections.items():
             vectors = inputs[name]
             total = vectors @ projection if total is None else total.addmm(vectors, projection)

@@ -31,13 +31,11 @@ class ConvolutionEncoder(nn.Module):
         self.dilations = dilations
         self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in dilations)
         self.dropout = Dropout(dropout)
-        import os
-        self.norms = nn.ModuleList(nn.LayerNorm(width) if os.environ.get("LN") else nn.Identity() for _ in dilations)
 
     def forward(self, states: Tensor, inputs: Inputs) -> Tensor:
         nothing = torch.zeros(1, self.width, device=states.device)
-        for layer, dilation, norm in zip(self.layers, self.dilations, self.norms, strict=True):
-            around = torch.cat([norm(states), nothing]).index_select(0, inputs[f"around_{dilation}"])
+        for layer, dilation in zip(self.layers, self.dilations, strict=True):
+            around = torch.cat([states, nothing]).index_select(0, inputs[f"around_{dilation}"])
             states = states + self.dropout(layer(around.view(-1, 3 * self.width)).relu())
         return states
 

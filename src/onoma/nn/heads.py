@@ -65,7 +65,12 @@ class _Likelihood(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        context: Any, scores: Tensor, transitions: Tensor, tag_set: TagSet, tags: Ints, offsets: Ints
+        context: Any,
+        scores: Tensor,
+        transitions: Tensor,
+        tag_set: TagSet,
+        tags: Ints,
+        offsets: Ints,
     ) -> Tensor:
         chain = tag_set.chain(transitions.detach().numpy())
         loss, *gradients = negative_log_likelihood(scores.detach().numpy(), tags, offsets, chain)
@@ -81,5 +86,5 @@ def crf_loss(
     scores: Tensor, transitions: Tensor, tag_set: TagSet, tags: Ints, offsets: Ints
 ) -> Tensor:
     """The negative log likelihood of `tags` among the legal sequences."""
-    loss: Tensor = _Likelihood.apply(scores, transitions, tag_set, tags, offsets)
+    loss: Tensor = _Likelihood.apply(scores, transitions, tag_set, tags, offsets)  # type: ignore[no-untyped-call]
     return loss

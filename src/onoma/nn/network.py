@@ -9,6 +9,7 @@ from onoma.config import Config
 from onoma.decoding.plan import HeadPlan
 from onoma.features.featuriser import Featuriser, LookupInputs
 from onoma.features.parts import Parts
+from onoma.features.tables import tables_among, with_sums
 from onoma.nn import embedders, encoders
 from onoma.nn.dropout import Dropout
 from onoma.nn.embedders import Inputs
@@ -25,6 +26,7 @@ class Network(nn.Module):
         self.dropout = Dropout(config.training.dropout)
         self.encoder = encoder = _encoder(config.encoder, config.width)
         self.head = Head(plan=plan, input_width=None if config.is_linear else encoder.width)
+        self.tables = tables_among(self.arrays())
 
     def forward(self, inputs: Inputs) -> Tensor:
         """[tokens, scores]."""
@@ -33,19 +35,19 @@ class Network(nn.Module):
         scores: Tensor = self.head(self.encoder(self.dropout(joined), inputs))
         return scores
 
+    def inputs(self, features: Arrays) -> dict[str, Tensor]:
+        arrays = with_sums(features, self.tables)
+        return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
     def score(self, features: Arrays) -> Floats:
         """The network as a `Scorer`."""
         with torch.no_grad():
-            scores: Floats = self.eval()(tensors(features)).numpy()
+            scores: Floats = self.eval()(self.inputs(features)).numpy()
         return scores
 
     def arrays(self) -> Arrays:
         """The weights, sharing their memory with the network."""
         return {name: weight.numpy() for name, weight in self.state_dict().items()}
-
-
-def tensors(arrays: Arrays) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
 def _embedder(part: parts.Embedder, inputs: LookupInputs | Parts, n_scores: int) -> nn.Module:
@@ -59,13 +61,11 @@ def _embedder(part: parts.Embedder, inputs: LookupInputs | Parts, n_scores: int)
             n_components=size, component_width=part.component_width, hidden_width=part.hidden_width
         )
     assert isinstance(inputs, LookupInputs)
-    width = part.width or n_scores
-    import os
-    rows = embedders.Rows(n_rows=size, width=width, spread=float(os.environ.get("SP", 0.02)) if part.width else 0)
     return embedders.LookupEmbedder(
-        rows=rows if part.features else None,
+        n_rows=size if part.features else None,
+        spread=0.02 if part.width else 0,
         vector_widths={name: table.width for name, table in inputs.vectors.items()},
-        width=width,
+        width=part.width or n_scores,
     )
 
 

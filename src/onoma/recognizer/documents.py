@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from onoma.arrays import Floats, Ints
 from onoma.decoding.candidates import END, GAPS, LABEL, START, Candidates
@@ -46,12 +46,17 @@ def documents(
                 entities[index], start=pieces[0][0], end=pieces[-1][1], text="", fragments=pieces
             )
     edges = owners.searchsorted(np.arange(len(items) + 1)).tolist()
-    return [
-        Doc(item, entities[first:stop])
-        if isinstance(item, str)
-        else replace(item, entities=entities[first:stop])
-        for item, first, stop in zip(items, edges, edges[1:], strict=False)
-    ]
+    docs = [Doc(item) if isinstance(item, str) else replace(item, entities=()) for item in items]
+    if not contiguous:
+        return [
+            replace(d, entities=entities[a:b])
+            for d, a, b in zip(docs, edges, edges[1:], strict=False)
+        ]
+    # These entities are ordered slices already. Checking them again would take a tenth of the time.
+    whole = tuple(entities)
+    for doc, first, stop in zip(docs, edges, edges[1:], strict=False):
+        force_setattr(doc, "entities", whole[first:stop])
+    return docs
 
 
 def _fragments(row: Ints, table: Ints, base: int) -> tuple[Span, ...]:

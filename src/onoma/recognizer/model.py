@@ -1,5 +1,6 @@
 """A trained model, as users hold it."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain, groupby, islice
@@ -11,7 +12,6 @@ from onoma.decoding.decoder import Decoder
 from onoma.doc import Doc
 from onoma.errors import OnomaError
 from onoma.features.featuriser import Featuriser
-from onoma.features.hashing import hash_strings
 from onoma.recognizer.pipeline import Pipeline
 from onoma.runtime.card import Card, Epoch
 from onoma.runtime.folder import Bundle, damaged, read_folder, write_folder
@@ -71,8 +71,8 @@ class Recognizer:
         return self._stream(texts, workers, choose=False)
 
     def has_seen(self, text: str) -> bool:
-        """Whether the training data had an entity with this text, case and spacing aside."""
-        return int(hash_strings([text])[0]) in self._seen
+        """Whether the training data had an entity with just this text."""
+        return fingerprint(text) in self._seen
 
     def save(self, folder: str | PathLike[str]) -> None:
         write_folder(self.bundle, Path(folder))
@@ -113,6 +113,10 @@ def load(model: str | PathLike[str]) -> Recognizer:
         return Recognizer(bundle)
     except (KeyError, ValueError) as error:
         raise damaged(Path(model), f"its card does not fit its files: {error}") from None
+
+
+def fingerprint(text: str) -> int:
+    return zlib.crc32(text.encode(errors="surrogatepass"))
 
 
 def _size(text: str | Doc) -> int:

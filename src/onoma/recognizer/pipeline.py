@@ -24,7 +24,9 @@ _BATCH_TOKENS = 2048
 class Pipeline:
     """Serves a stored model, and also one that is being trained."""
 
-    def __init__(self, card: Card, featuriser: Featuriser, scorer: Scorer, decoder: Decoder) -> None:
+    def __init__(
+        self, card: Card, featuriser: Featuriser, scorer: Scorer, decoder: Decoder
+    ) -> None:
         self._card = card
         self._featuriser = featuriser
         self._scorer = scorer

@@ -75,12 +75,12 @@ def damaged(path: Path, fault: str) -> OnomaError:
 
 def check_destination(folder: Path) -> None:
     """Refuse a path that holds anything but a model, or that cannot be written."""
-    if folder.exists() and not (folder / CARD).is_file():
-        if not folder.is_dir() or any(folder.iterdir()):
-            raise OnomaError(
-                f"{folder}: This exists and is not a model folder, so it is left as it is. "
-                "Choose a new name."
-            )
+    occupied = any(folder.iterdir()) if folder.is_dir() else folder.exists()
+    if occupied and not (folder / CARD).is_file():
+        raise OnomaError(
+            f"{folder}: This exists and is not a model folder, so it is left as it is. "
+            "Choose a new name."
+        )
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise OnomaError(f"{folder}: {nearest} is not a folder that can be written to.")

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from onoma.arrays import Ints, compiled
+from onoma.arrays import Array, Ints, compiled
 from onoma.doc import Doc
 from onoma.errors import OnomaError
 from onoma.text.characters import (
@@ -95,7 +95,9 @@ def read_tokens(items: Sequence[str | Doc], reading: Reading) -> Tokens:
     cuts = None
     if reading.given_tokens == "label":
         cuts = [[start for start, _ in doc.tokens or ()] for doc in docs]
-    return with_given_tokens(tokenise([doc.text for doc in docs], reading.unit, cuts), docs, reading)
+    return with_given_tokens(
+        tokenise([doc.text for doc in docs], reading.unit, cuts), docs, reading
+    )
 
 
 def with_given_tokens(tokens: Tokens, docs: Sequence[Doc], reading: Reading) -> Tokens:
@@ -129,7 +131,7 @@ def with_given_tokens(tokens: Tokens, docs: Sequence[Doc], reading: Reading) -> 
 
 
 @compiled
-def _cut(folded: Ints, kinds: Ints, text_starts: Ints, unit: int, forced: Ints, out: Ints) -> int:
+def _cut(folded: Ints, kinds: Ints, text_starts: Ints, unit: int, forced: Array, out: Ints) -> int:
     count = 0
     for text in range(len(text_starts) - 1):
         stop = text_starts[text + 1]

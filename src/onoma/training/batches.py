@@ -38,16 +38,13 @@ class Corpus:
         tokens, starts, lengths = self._swapped(settings.swap, random)
         shuffled = random.permutation(len(starts))
         starts, lengths = starts[shuffled], lengths[shuffled]
+        groups: list[Ints]
         if settings.batch_sentences:
             size = min(settings.batch_sentences, -(-len(starts) // _LEAST_BATCHES))
             order = np.argsort(lengths, kind="stable")
             groups = [order[first : first + size] for first in range(0, len(order), size)]
         else:
             groups = list(buckets(lengths, min(settings.batch_tokens, len(self) // _LEAST_BATCHES)))
-            import os
-            if os.environ.get("RND"):
-                groups = np.split(np.arange(len(lengths)), np.searchsorted(lengths.cumsum(), np.linspace(0, lengths.sum(), len(groups)+1)[1:-1]))
-                groups = [g for g in groups if len(g)]
         batches = []
         for group in random.permutation(len(groups)):
             places, offsets = expand(starts[groups[group]], lengths[groups[group]])
@@ -76,7 +73,9 @@ class Corpus:
         starts, lengths, kinds = self._swappable
         chosen = np.flatnonzero(random.random(len(starts)) < share)
         by_kind = np.argsort(kinds, kind="stable")
-        low, high = (np.searchsorted(kinds[by_kind], kinds[chosen], side) for side in ("left", "right"))
+        low, high = (
+            np.searchsorted(kinds[by_kind], kinds[chosen], side) for side in ("left", "right")
+        )
         donors = by_kind[random.integers(low, high)]
         # Stretches that are kept alternate with the entities that are put in.
         piece_starts, piece_lengths = np.zeros((2, 2 * len(chosen) + 1), np.int64)

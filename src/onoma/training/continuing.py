@@ -1,16 +1,21 @@
 """Going on from a trained model, on new data that may have new labels and lack old ones."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from onoma.arrays import Arrays
 from onoma.decoding.decoder import TRANSITIONS
 from onoma.decoding.plan import HeadPlan
 from onoma.doc import Doc
+from onoma.errors import OnomaError
 from onoma.nn.network import Network
 from onoma.recognizer import Recognizer
+from onoma.runtime.card import Card
 from onoma.runtime.folder import Bundle
+from onoma.text.tokens import Reading
 
 # A new tag starts out this unlikely, so that the model first behaves as it did.
 _NEW_TAG_BIAS = -4.0
@@ -23,36 +28,63 @@ def with_old_labels(docs: Sequence[Doc], model: Recognizer, labels: set[str]) ->
         taken = np.zeros(len(doc.text), np.bool_)
         for entity in doc.entities:
             taken[entity.start : entity.end] = True
-        found = [e for e in tagged.entities if e.label in labels and not taken[e.start : e.end].any()]
+        found = [
+            e for e in tagged.entities if e.label in labels and not taken[e.start : e.end].any()
+        ]
         completed.append(replace(doc, entities=[*doc.entities, *found]))
     return completed
 
 
-def inherit(network: Network, plan: HeadPlan, parent: Bundle) -> None:
-    """Copy the parent's weights into a network that has more features, labels or layers."""
-    weights = network.arrays()
-    old, new = _columns(parent.card.head), _columns(plan)
-    places = np.array([new[column] for column in old])
-    linear = parent.card.config.is_linear
-    for name, source in parent.weights.items():
-        if name.startswith("head.output"):
-            weights[name][...] = _NEW_TAG_BIAS if source.ndim == 1 else 0
-            weights[name][places] = source
-        elif linear and name.startswith("embedders"):
-            weights[name][: len(source), places] = source
-        elif not name.startswith(TRANSITIONS):
-            weights[name][: len(source)] = source
-    old_layers, new_layers = _layers(parent.card.head), _layers(plan)
-    old_sets, new_sets = ([tags for tags, _ in p.tag_sets()] for p in (parent.card.head, plan))
-    for before, identity in enumerate(old_layers):
-        after = new_layers.index(identity)
-        if f"{TRANSITIONS}.{before}" in parent.weights:
-            tags = [*(new_sets[after].index[tag] for tag in old_sets[before].tags), -1]
-            source = parent.weights[f"{TRANSITIONS}.{before}"]
-            weights[f"{TRANSITIONS}.{after}"][np.ix_(tags, tags)] = source
-    for layer, (tags, columns) in zip(new_layers, plan.tag_sets(), strict=True):
-        if layer not in old_layers and not linear:
+def as_parent_reads(new: Reading, old: Reading) -> Reading:
+    if old.n_columns != new.n_columns:
+        raise OnomaError(
+            f"The model takes {old.n_columns} extra input column(s), but the data has "
+            f"{new.n_columns}. Name the same ones with --feature-column."
+        )
+    margin, across_lines = max(old.margin, new.margin), old.across_lines or new.across_lines
+    return replace(old, margin=margin, across_lines=across_lines)
+
+
+class Inheritance(NamedTuple):
+    """Which weights came from the parent, and the share of each step that those take."""
+
+    masks: Arrays
+    plasticity: float
+
+
+def inherit(network: Network, card: Card, parent: Bundle, partly_labelled: bool) -> Inheritance:
+    """Copy the parent's weights into a network that has more features, labels or layers.
+
+    They then move slowly if the new data is little beside the old, and more slowly still if it
+    lacks some labels, because then nothing in it holds those in place.
+    """
+    weights, plan = network.arrays(), card.head
+    masks: Arrays = {name: np.zeros(array.shape, np.bool_) for name, array in weights.items()}
+    if "head.output.bias" in weights:
+        weights["head.output.weight"][...] = 0
+        weights["head.output.bias"][...] = _NEW_TAG_BIAS
+        for tags, columns in plan.tag_sets():
             weights["head.output.bias"][columns.start + tags.outside] = 0
+    for name, source in parent.weights.items():
+        new_name, places = _destination(name, len(source), parent.card, plan)
+        weights[new_name][places], masks[new_name][places] = source, True
+    share = card.n_entities / (card.n_entities + parent.card.n_entities)
+    return Inheritance(masks, share if partly_labelled else share**0.5)
+
+
+def _destination(name: str, n_rows: int, parent: Card, plan: HeadPlan) -> tuple[str, Any]:
+    """The name that one of the parent's weights has now, and where in that array it goes."""
+    if name.startswith(TRANSITIONS):
+        before = int(name.rpartition(".")[2])
+        after = _layers(plan).index(_layers(parent.head)[before])
+        old, new = list(parent.head.tag_sets())[before][0], list(plan.tag_sets())[after][0]
+        tags = [*(new.index[tag] for tag in old.tags), -1]
+        return f"{TRANSITIONS}.{after}", np.ix_(tags, tags)
+    columns = _columns(plan)
+    places = [columns[meaning] for meaning in _columns(parent.head)]
+    if name.startswith("head.output"):
+        return name, places
+    return name, (slice(n_rows), places) if parent.config.is_linear else slice(n_rows)
 
 
 def _layers(plan: HeadPlan) -> list[tuple[bool, int]]:

@@ -11,9 +11,11 @@ from onoma.training.batches import Corpus
 _TRANSITION_SMOOTHING = 0.1
 
 
-def fit_by_counting(network: Network, featuriser: Featuriser, plan: HeadPlan, corpus: Corpus) -> None:
+def fit_by_counting(
+    network: Network, featuriser: Featuriser, plan: HeadPlan, corpus: Corpus
+) -> None:
     weights = network.arrays()
-    table = weights["embedders.0.rows.table"]
+    table = network.tables["0"]
     emitted = np.zeros(table.shape)
     for layer, (tag_set, columns) in enumerate(plan.tag_sets()):
         moves = np.zeros(tag_set.legal.shape)

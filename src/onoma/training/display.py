@@ -1,15 +1,12 @@
 """What a user sees while training: a bar in a terminal, and a line for each epoch in a log."""
 
-from collections import Counter
 from types import TracebackType
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-from onoma.errors import Problem, log, warn
+from onoma.errors import log
 from onoma.runtime.card import Epoch
-
-_SHOWN_OF_A_KIND = 10
 
 
 class Display:
@@ -51,24 +48,9 @@ class Display:
         self._dev = measured or self._dev
         self.step(record.epoch, 1, record.loss)
         if not self._live:
-            log.info("%s%s  %.1f s", self._line(record.epoch, record.loss), measured, record.seconds)
+            log.info(
+                "%s%s  %.1f s", self._line(record.epoch, record.loss), measured, record.seconds
+            )
 
     def _line(self, epoch: int, loss: float) -> str:
         return f"Epoch {epoch}/{self._n_epochs}  loss {loss:.4f}"
-
-
-class Digest:
-    """Passes on the first few problems of each kind, and counts the rest."""
-
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-
-    def __call__(self, problem: Problem) -> None:
-        self._counts[problem.kind] += 1
-        if self._counts[problem.kind] <= _SHOWN_OF_A_KIND:
-            warn(problem)
-
-    def close(self) -> None:
-        for kind, count in self._counts.items():
-            if count > _SHOWN_OF_A_KIND:
-                log.warning("%d cases of '%s' in all; --all-warnings lists each.", count, kind)

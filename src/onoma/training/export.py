@@ -9,7 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from onoma.arrays import Arrays
-from onoma.nn.network import Network, tensors
+from onoma.features.tables import is_table
+from onoma.nn.network import Network
+from onoma.runtime.session import in_graph
 
 
 class _Positional(nn.Module):
@@ -26,20 +28,21 @@ class _Positional(nn.Module):
 def stored_weights(network: Network) -> Arrays:
     """Tables are most of a model's size, and lose nothing that matters at half precision."""
     return {
-        name: array.astype(np.float16 if name.endswith(".table") else np.float32)
+        name: array.astype(np.float16 if is_table(name) else np.float32)
         for name, array in network.arrays().items()
     }
 
 
-def export(network: Network, example: Arrays) -> bytes:
+def export(network: Network, features: Arrays) -> bytes:
     """A graph for inputs of any size, which leaves its weights to be supplied by name."""
+    example = network.inputs(features)
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # The tracing exporter takes a tenth of a second, where the newer one takes several.
         torch.onnx.export(
             _Positional(network, list(example)).eval(),
-            tuple(tensors(example).values()),
+            tuple(example.values()),
             file,  # type: ignore[arg-type]
             dynamo=False,
             opset_version=17,
@@ -60,6 +63,8 @@ def export(network: Network, example: Arrays) -> bytes:
     for entry in [entry for entry in graph.input if entry.name not in example]:
         graph.input.remove(entry)
         name = entry.name.removeprefix("network.")
+        if not in_graph(name):
+            continue
         placeholder = graph.initializer.add(
             name=name,
             dims=weights[name].shape,

@@ -6,9 +6,10 @@ from torch.optim.adamw import adamw
 
 from onoma.arrays import Arrays, Floats, Ints, compiled
 from onoma.config import Training
-from onoma.nn.embedders import Rows
+from onoma.features.tables import tables_among
+from onoma.nn.embedders import Inputs
 from onoma.nn.network import Network
-import os
+from onoma.training.continuing import Inheritance
 
 # Adagrad's sums start here, so that a row which is nearly right already moves only a little.
 _FIRST_SUM = 1e-6
@@ -19,27 +20,45 @@ _SENTENCE = 32
 class Optimiser:
     """Uses AdamW's functional form: `torch.optim.AdamW` spends two seconds on imports."""
 
-    def __init__(self, network: Network, settings: Training) -> None:
+    def __init__(self, network: Network, settings: Training, inherited: Inheritance | None) -> None:
         self._settings = settings
-        self._weights = list(network.parameters())
+        self._weights: list[torch.Tensor] = list(network.parameters())
         self._means = [torch.zeros_like(weight) for weight in self._weights]
         self._squares = [torch.zeros_like(weight) for weight in self._weights]
         self._steps = [torch.zeros(()) for _ in self._weights]
-        self._tables = [
-            (part, np.full(len(part.table), float(os.environ.get("FS", 1e-6)), np.float32), np.zeros(len(part.table), np.int32))
-            for part in network.modules()
-            if isinstance(part, Rows)
-        ]
+        self._tables = network.tables
+        self._row_paces = {n: np.ones(len(t), np.float32) for n, t in self._tables.items()}
+        self._brakes: list[torch.Tensor] = []
+        if inherited:
+            masks, plasticity = inherited
+            for number, mask in tables_among(masks).items():
+                self._row_paces[number][mask.all(axis=1)] = plasticity
+            names = [name for name, _ in network.named_parameters()]
+            self._brakes = [torch.from_numpy(masks[name]) * (1 - plasticity) for name in names]
+        self._sums = {n: np.full(len(t), _FIRST_SUM, np.float32) for n, t in self._tables.items()}
+        self._places = {n: np.zeros(len(t), np.int32) for n, t in self._tables.items()}
 
-    def step(self, loss: torch.Tensor, n_tokens: int, pace: float) -> None:
+    def watch(self, inputs: Inputs) -> Inputs:
+        """Have the next backward pass reach the sums of the tables' rows."""
+        self._watched = {n: inputs[f"{n}.sums"].requires_grad_() for n in self._tables}
+        return inputs
+
+    def step(self, loss: torch.Tensor, features: Arrays, n_tokens: int, pace: float) -> None:
         """`pace` scales the learning rates."""
         (loss * (_SENTENCE / n_tokens)).backward()
         settings = self._settings
-        torch.nn.utils.clip_grad_norm_(self._weights, settings.clip, foreach=True)
+        if self._weights:  # A linear model with a softmax has only its table.
+            torch.nn.utils.clip_grad_norm_(self._weights, settings.clip, foreach=True)
         gradients = [w.grad if w.grad is not None else torch.zeros_like(w) for w in self._weights]
         with torch.no_grad():
+            before = [weight.clone() for weight in self._weights] if self._brakes else []
             adamw(
-                *(self._weights, gradients, self._means, self._squares, [], self._steps),
+                self._weights,
+                gradients,
+                self._means,
+                self._squares,
+                [],
+                self._steps,
                 fused=True,
                 amsgrad=False,
                 beta1=0.9,
@@ -49,19 +68,22 @@ class Optimiser:
                 eps=1e-8,
                 maximize=False,
             )
+            for weight, earlier, brake in zip(self._weights, before, self._brakes, strict=False):
+                weight.lerp_(earlier, brake)
         for weight in self._weights:
             weight.grad = None
-        for part, sums, places in self._tables:
-            assert part.last is not None and part.last[1].grad is not None
-            rows, gradient = part.last[0].numpy(), part.last[1].grad.contiguous().numpy()
+        for number, watched in self._watched.items():
+            assert watched.grad is not None
+            rows, gradient = features[f"{number}.rows"], watched.grad.contiguous().numpy()
             totals = np.empty((rows.size + 1, gradient.shape[1]), np.float32)
             rate = pace * settings.lookup_learning_rate
-            _adagrad(part.table.numpy(), sums, rows, gradient, rate, places, totals)
+            table, sums, places = self._tables[number], self._sums[number], self._places[number]
+            _adagrad(table, sums, rows, gradient, rate, self._row_paces[number], places, totals)
 
     def arrays(self) -> Arrays:
         """The optimiser's state, sharing its memory."""
         dense = [tensor.numpy() for tensor in (*self._means, *self._squares, *self._steps)]
-        return {str(n): array for n, array in enumerate([*dense, *(t[1] for t in self._tables)])}
+        return {str(n): array for n, array in enumerate([*dense, *self._sums.values()])}
 
 
 @compiled
@@ -71,6 +93,7 @@ def _adagrad(
     rows: Ints,
     gradient: Floats,
     rate: float,
+    paces: Floats,
     places: Ints,
     totals: Floats,
 ) -> None:
@@ -97,6 +120,6 @@ def _adagrad(
                 for column in range(width):
                     square += totals[place, column] * totals[place, column]
                 sums[row] += square / width
-                size = np.float32(rate / np.sqrt(sums[row]))
+                size = np.float32(rate * paces[row] / np.sqrt(sums[row]))
                 for column in range(width):
                     table[row, column] -= size * totals[place, column]

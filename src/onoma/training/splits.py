@@ -13,7 +13,9 @@ from onoma.doc import Doc, Origin
 
 _LONGEST = 600
 # Best first: a line's end, a sentence's, a clause's, a word's, and anywhere.
-_BREAKS = [re.compile(rule) for rule in (r"\n", r"[。！？]|[.!?]\s", r"[，；]|[,;]\s", r"\s", r"(?s).")]
+_BREAKS = [
+    re.compile(rule) for rule in (r"\n", r"[。！？]|[.!?]\s", r"[，；]|[,;]\s", r"\s", r"(?s).")
+]
 _DEV_SHARE = 0.1
 _MOST_DEV = 1000
 _FEWEST_TO_SPLIT = 20
@@ -21,7 +23,9 @@ _FEWEST_TO_SPLIT = 20
 
 def shortened(docs: Sequence[Doc]) -> list[Doc]:
     """Cut long documents between entities, at the most natural places."""
-    return [piece for doc in docs for piece in (_pieces(doc) if len(doc.text) > _LONGEST else [doc])]
+    return [
+        piece for doc in docs for piece in (_pieces(doc) if len(doc.text) > _LONGEST else [doc])
+    ]
 
 
 def hold_out(docs: Sequence[Doc], seed: int) -> tuple[list[Doc], list[Doc]]:

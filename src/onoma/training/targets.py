@@ -8,7 +8,7 @@ import numpy as np
 
 from onoma.arrays import Floats, Ints
 from onoma.config import Head
-from onoma.decoding.plan import ANY_LABEL, HeadPlan, Layer
+from onoma.decoding.plan import ANY_LABEL, HeadPlan, Kind, Layer
 from onoma.errors import OnProblem, log
 from onoma.text.tokens import END, START
 from onoma.training.alignment import Aligned, Mention
@@ -98,7 +98,7 @@ def _stack(units: Sequence[_Unit]) -> list[list[_Unit]]:
     return layers
 
 
-def _kind(head: Head, stacks: Sequence[list[list[_Unit]]], earlier: HeadPlan | None) -> str:
+def _kind(head: Head, stacks: Sequence[list[list[_Unit]]], earlier: HeadPlan | None) -> Kind:
     if head.kind != "auto":
         return head.kind
     n_overlapping = sum(map(len, stacks[0][1:]))
@@ -121,7 +121,11 @@ def _layers(
 ) -> tuple[tuple[Layer, ...], list[list[_Unit]]]:
     layers, contents = [], []
     for has_gaps, stack in enumerate(stacks):
-        old = [layer for layer in earlier.layers if bool(layer.max_gaps) == has_gaps] if earlier else []
+        old = (
+            [layer for layer in earlier.layers if bool(layer.max_gaps) == has_gaps]
+            if earlier
+            else []
+        )
         for depth in range(max(len(stack), len(old), not has_gaps)):
             units = stack[depth] if depth < len(stack) else []
             base = old[depth] if depth < len(old) else Layer(())

@@ -9,13 +9,14 @@ import numpy as np
 import torch
 
 from onoma.arrays import Arrays, Ints, under
-from onoma.config import Config, Lookup, Training
+from onoma.config import Lookup, Training
 from onoma.errors import OnomaError
 from onoma.features.featuriser import Featuriser
-from onoma.nn.network import Network, tensors
-from onoma.runtime.card import Epoch
+from onoma.nn.network import Network
+from onoma.runtime.card import Card, Epoch
 from onoma.training.batches import Corpus
 from onoma.training.checkpoint import Progress, read_checkpoint, write_checkpoint
+from onoma.training.continuing import Inheritance
 from onoma.training.development import ENOUGH_ENTITIES, Development
 from onoma.training.display import Display
 from onoma.training.optimiser import Optimiser
@@ -36,24 +37,27 @@ class Trainer:
     def __init__(
         self,
         *,
-        config: Config,
+        card: Card,
         network: Network,
         featuriser: Featuriser,
         counts: Sequence[Ints],
         corpus: Corpus,
         development: Development | None,
-        seed: int,
+        inherited: Inheritance | None,
     ) -> None:
+        config = card.config
         self._settings = config.training
         self._network = network
         self._featuriser = featuriser
         self._corpus = corpus
         self._development = development
-        self._seed = seed
+        self._seed = card.seed
         self._n_epochs = count_epochs(config.training, len(corpus))
-        self._optimiser = Optimiser(network, config.training)
+        self._optimiser = Optimiser(network, config.training, inherited)
         self._keep = {
-            f"{number}.rows": ((1 - part.feature_dropout) * n / (n + part.forget)).astype(np.float32)
+            f"{number}.rows": ((1 - part.feature_dropout) * n / (n + part.forget)).astype(
+                np.float32
+            )
             for number, (part, n) in enumerate(zip(config.embedders, counts, strict=True))
             if isinstance(part, Lookup) and part.features and (part.forget or part.feature_dropout)
         }
@@ -62,8 +66,12 @@ class Trainer:
         """Train, and leave the network with its best weights."""
         weights = self._network.arrays()
         best = {name: array.copy() for name, array in weights.items()}
-        state = under("now", weights) | under("best", best) | under("step", self._optimiser.arrays())
-        progress = read_checkpoint(checkpoint, run, state) if checkpoint and resume else Progress(run)
+        state = (
+            under("now", weights) | under("best", best) | under("step", self._optimiser.arrays())
+        )
+        progress = (
+            read_checkpoint(checkpoint, run, state) if checkpoint and resume else Progress(run)
+        )
         began = time.monotonic() - (progress.history[-1].seconds if progress.history else 0)
         saved_at = -math.inf
         with Display(self._n_epochs) as display:
@@ -74,7 +82,11 @@ class Trainer:
                 if self._development and self._is_measured(number):
                     f1, scoring = self._development(self._network)
                     if f1 >= (progress.best_f1 or 0):
-                        progress.best_epoch, progress.best_f1, progress.scoring = number, f1, scoring
+                        progress.best_epoch, progress.best_f1, progress.scoring = (
+                            number,
+                            f1,
+                            scoring,
+                        )
                 if progress.best_epoch in (0, number):
                     _copy(weights, best)
                 seconds = round(time.monotonic() - began, 2)
@@ -108,13 +120,16 @@ class Trainer:
             sequences, targets = self._corpus.batch(tokens, offsets)
             features = self._featuriser(sequences)
             for name, keep in self._keep.items():
-                features[name] *= random.random(features[name].shape, np.float32) < keep.take(features[name])
-            loss = self._network.head.loss(self._network(tensors(features)), targets)
+                features[name] *= random.random(features[name].shape, np.float32) < keep.take(
+                    features[name]
+                )
+            scores = self._network(self._optimiser.watch(self._network.inputs(features)))
+            loss = self._network.head.loss(scores, targets)
             total, seen = total + loss.item(), seen + len(tokens)
             if not math.isfinite(total):
                 raise OnomaError(f"Training diverged in epoch {number}. Lower `learning_rate`.")
             done = (number - 1 + (step - 0.5) / len(batches)) / self._n_epochs
-            self._optimiser.step(loss, typical, self._pace(done))
+            self._optimiser.step(loss, features, typical, self._pace(done))
             display.step(number, step / len(batches), total / seen)
         return total / seen
 

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from onoma.arrays import Arrays, Ints, under, within
-from onoma.config import Config, Lookup, Radicals, parse_feature
+from onoma.config import Config, Embedder, Lookup, Radicals, parse_feature
 from onoma.errors import OnomaError, log
 from onoma.features.builtin import builtin_table
 from onoma.features.featuriser import USER_VECTORS, Featuriser, LookupInputs
@@ -31,7 +31,7 @@ def starting_features(
     chinese = (kinds == HAN).mean() >= _LEAST_SHARE
     english = np.isin(kinds, (LOWER, UPPER)).mean() >= _LEAST_SHARE
     arrays: Arrays = {}
-    embedders = []
+    embedders: list[Embedder] = []
     for number, part in enumerate(config.embedders):
         own: Arrays = {"keys": _NO_KEYS}
         if isinstance(part, Radicals):
@@ -58,7 +58,9 @@ def starting_features(
     return replace(config, embedders=tuple(embedders)), arrays
 
 
-def with_vocabularies(config: Config, arrays: Arrays, corpus: Corpus) -> tuple[Featuriser, list[Ints]]:
+def with_vocabularies(
+    config: Config, arrays: Arrays, corpus: Corpus
+) -> tuple[Featuriser, list[Ints]]:
     """Add the corpus's features after those known already. Also gives each row's count."""
     arrays, counts = dict(arrays), []
     for number, inputs in enumerate(Featuriser(config, arrays).embedders):
@@ -82,7 +84,10 @@ def with_vocabularies(config: Config, arrays: Arrays, corpus: Corpus) -> tuple[F
 
 def _frequent(tallies: Sequence[tuple[Ints, Ints]], least: Sequence[int]) -> tuple[Ints, Ints]:
     """Commonest first, so that the rows most used lie together in memory."""
-    kept = [(keys[n >= fewest], n[n >= fewest]) for (keys, n), fewest in zip(tallies, least, strict=True)]
+    kept = [
+        (keys[n >= fewest], n[n >= fewest])
+        for (keys, n), fewest in zip(tallies, least, strict=True)
+    ]
     keys = np.concatenate([_NO_KEYS, *(keys for keys, _ in kept)])
     counts = np.concatenate([np.zeros(0, np.int64), *(n for _, n in kept)])
     order = np.argsort(-counts, kind="stable")
