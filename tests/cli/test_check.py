@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from onoma import Doc, Entity, write
 
 TRAIN = "Ann B-PER\nleft O\n\nBo B-PER\nmet O\nAnn I-LOC\n"
@@ -12,10 +14,10 @@ def test_every_problem_has_a_file_and_line(run, tmp_path, monkeypatch):
     (tmp_path / "test.txt").write_text(TEST)
     found = json.loads(run("check", "test.txt", "train.txt", "--json").stdout)
     assert [(problem["kind"], problem["place"]) for problem in found["problems"]] == [
-        ("ill-formed tags", "train.txt:6"),
+        ("ill-formed-tags", "train.txt:6"),
         ("leakage", "test.txt:4"),
-        ("label missing from train", "test.txt:1"),
-        ("inconsistent labels", "train.txt:6"),
+        ("label-not-in-train", "test.txt:1"),
+        ("inconsistent-labels", "train.txt:6"),
     ]
     assert found["files"][0]["labels"] == {"LOC": 1, "PER": 2}
 
@@ -60,7 +62,7 @@ def test_every_row_with_bad_offsets_is_listed(run):
     assert [problem["place"] for problem in found["problems"]] == [
         f"<stdin>:{n}" for n in (2, 4, 5)
     ]
-    assert found["files"][0]["documents"] == 3
+    assert found["files"][0]["entities"] == 3
     assert result.exit_code == 2
     assert result.stderr.startswith("Error: <stdin>:2: ")
 
@@ -68,3 +70,35 @@ def test_every_row_with_bad_offsets_is_listed(run):
 def test_a_missing_file_gets_only_an_error(run, tmp_path):
     result = run("check", tmp_path / "absent.jsonl")
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+ROW = '{"text": "Ann Lee", "label": [[0, 3, "A"], [4, 90, "B"], [5, 4, "C"]]}'
+QUOTED = '{"text": "Bo", "entities": [{"start": 0, "end": 2, "label": "A", "text": "%s"}]}'
+ANN = "T1\tA 0 3\tAnn\nnonsense\nT2\tB 4 90\tLee\nT3\tC 5 4\t\nT4\tD 0 2;6 5\t\n"
+TABLE = "text,entity,label,start,end\nAnn,Ann,A,0,3\nAnn,,B,0,9\nAnn,,B,x,2\nBo,Al,C,0,2\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "lines"),
+    [
+        ("a.json", f"[\n{ROW},\n{ROW}\n]", [2, 2, 3, 3]),
+        ("a.json", f"[\n{ROW},\n{{oops\n]", [2, 2, 3]),
+        ("a.jsonl", f'{QUOTED % "Bo"}\n{{"text": "a",\n{QUOTED % "Al"}\n{ROW}', [2, 3, 4, 4]),
+        ("a.ann", ANN, [2, 3, 4, 5]),
+        ("a.csv", TABLE, [3, 4, 5]),
+        ("a.bio", TRAIN * 4 + "\nBo X-PER\n\nAl O\nlone\n\nCy Y-PER\n", [26, 29, 31]),
+        ("a.markup", "[Ann](PER)\n[Bo\n[Al](PER)\nCy]\n", [2, 4]),
+        ("a.tsv", "text_a\tlabel\na b\tB-X O\na\tO O\nc\n", [3, 4]),
+    ],
+)
+def test_reading_goes_on_past_an_error_in_every_format(run, tmp_path, name, content, lines):
+    (tmp_path / "a.txt").write_text("Ann Lee")
+    (tmp_path / name).write_text(content)
+    result = run("check", tmp_path / name, "--json")
+    errors = [
+        problem["place"].removeprefix(f"{tmp_path / name}:")
+        for problem in json.loads(result.stdout)["problems"]
+        if problem["kind"] in ("bad-offsets", "unreadable-row")
+    ]
+    assert (sorted(map(int, errors)), result.exit_code) == (lines, 2)
+    assert run("convert", tmp_path / name).exit_code == 2

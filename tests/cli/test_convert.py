@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -68,3 +69,37 @@ def test_mistakes_get_status_2(run, corpus, arguments, message):
     result = run("convert", corpus, *arguments)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    "layout", ["-DOCSTART- O\n\n{}", "{}-DOCSTART- O\n\n", "# newdoc id = a\n{}", "# newdoc\n{}"]
+)
+def test_a_split_keeps_a_document_together(run, tmp_path, layout):
+    bodies = ["".join(f"d{n} B-X\ns{i} O\n\n" for i in range(5)) + "Bye O\n\n" for n in range(10)]
+    run(
+        "convert",
+        "-",
+        "--split",
+        "6/2/2",
+        "-o",
+        tmp_path,
+        stdin="".join(map(layout.format, bodies)),
+    )
+    parts = [list(read(tmp_path / f"{name}.jsonl")) for name in ("train", "dev", "test")]
+    assert [len(part) for part in parts] == [36, 12, 12]
+    assert [len({e.text for doc in part for e in doc.entities}) for part in parts] == [6, 2, 2]
+
+
+def test_a_file_that_is_one_document_is_split_by_sentence(run, tmp_path):
+    data = "-DOCSTART- O\n" + "".join(f"a{n} B-X\nb O\n\n" for n in range(10))
+    result = run("convert", "-", "--split", "8/2", "-o", tmp_path, stdin=data)
+    assert "fewer documents than parts" in result.stderr
+    assert len(list(read(tmp_path / "test.jsonl"))) == 2
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.bmes", "out.csv"])
+def test_a_name_that_ends_in_gz_gets_gzip(run, corpus, tmp_path, name):
+    plain, packed = tmp_path / name, tmp_path / f"{name}.gz"
+    run("convert", corpus, "-o", plain)
+    run("convert", corpus, "-o", packed)
+    assert gzip.decompress(packed.read_bytes()) == plain.read_bytes()

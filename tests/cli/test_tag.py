@@ -141,4 +141,4 @@ def test_one_text_imports_no_reader_of_files(model_folder):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "onoma.formats.files" in imported
     heavy = {"torch", "rich", "pypdfium2", "python_calamine", "xlsxwriter"}
-    assert not imported & {*heavy, "onoma.formats.texts", "onoma.formats.tables"}
+    assert not imported & {*heavy, "onoma.formats.texts", "onoma.formats.reading"}

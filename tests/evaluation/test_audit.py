@@ -42,10 +42,10 @@ def test_flaws_within_a_file():
         ("Bo left",),
     ]
     assert places({"a": rows}) == [
-        ("white space at edge", "a:1"),
-        ("repeated entity", "a:2"),
-        ("repeated text", "a:3"),
-        ("conflicting repeat", "a:4"),
+        ("white-space-at-edge", "a:1"),
+        ("repeated-entity", "a:2"),
+        ("repeated-text", "a:3"),
+        ("conflicting-repeat", "a:4"),
     ]
 
 
@@ -54,7 +54,7 @@ def test_training_data_is_known_by_name_in_any_position():
     files = {"train/test.txt": [("去北京", (1, 3, "LOC")), shared], "train/train.txt": [shared]}
     assert places(files) == [
         ("leakage", "train/test.txt:2"),
-        ("label missing from train", "train/test.txt:1"),
+        ("label-not-in-train", "train/test.txt:1"),
     ]
 
 
@@ -72,4 +72,4 @@ def test_a_word_may_have_two_parts_of_speech():
 
 
 def test_a_file_without_entities_is_reported():
-    assert places({"a": [("你好",)]}) == [("no entities", "a")]
+    assert places({"a": [("你好",)]}) == [("no-entities", "a")]

@@ -35,7 +35,7 @@ def test_a_quote_that_differs_is_reported_and_the_entity_kept(brat, problems):
     doc = brat("Ann Lee", "T1\tPER 0 3\tAnn\nT2\tPER 4 7\tLeo\n")
     assert [entity.text for entity in doc.entities] == ["Ann", "Lee"]
     assert [(problem.kind, problem.place[-7:]) for problem in problems] == [
-        ("bad offsets", "a.ann:2")
+        ("bad-offsets", "a.ann:2")
     ]
 
 

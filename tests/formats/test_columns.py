@@ -91,7 +91,7 @@ def test_layers_are_all_read_unless_one_is_chosen(summary_of):
 def test_gold_and_predicted_columns_are_not_taken_for_layers(summary_of, problems):
     content = "Ann B-PER B-PER\nin O O\nOslo B-LOC B-ORG\n"
     assert summary_of(content) == summary_of(content, tag_column=-2)
-    assert [problem.kind for problem in problems] == ["gold and predicted columns"]
+    assert [problem.kind for problem in problems] == ["gold-and-predicted-columns"]
     assert summary_of(content, tag_column=-1) == [["Ann in Oslo", "Ann/PER", "Oslo/ORG"]]
 
 

@@ -18,6 +18,7 @@ def result(start, end, label):
 ROWS = {
     "native": {"text": TEXT, "entities": [{"start": 2, "end": 4, "label": "PER"}]},
     "doccano": {"text": TEXT, "label": [[2, 4, "PER"]]},
+    "spaCy pair with a span group": [TEXT, {"spans": {"sc": [[2, 4, "PER"]]}}],
     "old doccano": {"data": TEXT, "labels": [[2, 4, "PER"]]},
     "doccano relations": {
         "text": TEXT,

@@ -137,3 +137,10 @@ def test_output_keeps_links_and_permissions(tmp_path):
         file.write("北京\n")
     assert target.read_bytes() == "北京\n".encode()
     assert link.is_symlink() and Path(target).stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(("line", "encoding"), [("João em São Paulo", "cp1252"), ("朱镕基", "gbk")])
+def test_an_encoding_that_has_an_equal_must_be_named(lines_of, line, encoding):
+    with pytest.raises(OnomaError, match=r"reads as well in .*--encoding"):
+        lines_of(line.encode(encoding))
+    assert lines_of(line.encode(encoding), encoding) == [line]

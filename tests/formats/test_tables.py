@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onoma import Doc, Entity, OnomaError
-from onoma.formats import tables
-from onoma.formats.tables import is_table, read_table, write_csv, write_xlsx
+from onoma.formats import table_writer
+from onoma.formats.table_writer import write_csv, write_xlsx
+from onoma.formats.tables import is_table, read_table
 
 DOCS = [
     Doc(
@@ -112,7 +113,7 @@ def test_a_text_too_long_for_excel_is_never_cut(tmp_path):
 
 
 def test_rows_past_the_last_go_to_another_sheet(path, monkeypatch):
-    monkeypatch.setattr(tables, "EXCEL_ROWS", 3)
+    monkeypatch.setattr(table_writer, "EXCEL_ROWS", 3)
     write_xlsx(DOCS, path)
     assert [sheet.max_row for sheet in openpyxl.load_workbook(path)] == [3, 3, 3, 2]
     assert list(read_table(path)) == DOCS

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from onoma.cli.options import reading_options
+from onoma.cli.options import reading_options, workers_option
 from onoma.cli.reporting import Output, Reader, scoring_options
 from onoma.evaluation import evaluate
 from onoma.formats.files import name_of
@@ -14,7 +14,7 @@ from onoma.reports.tables import Report
 @click.command("evaluate")
 @click.argument("model")
 @click.argument("gold")
-@click.option("--workers", type=click.IntRange(1), metavar="N", help="Cores to use. [default: all]")
+@workers_option
 @scoring_options
 @reading_options
 def command(

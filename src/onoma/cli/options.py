@@ -13,6 +13,10 @@ from onoma.schemes import SCHEMES
 
 Command = Callable[..., Any]
 
+workers_option = click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="Cores to use. [default: all]"
+)
+
 
 def _column(name: str) -> Column:
     name = name.strip()

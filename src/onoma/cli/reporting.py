@@ -14,6 +14,7 @@ from onoma.errors import OnomaError, Problem, log, warn
 from onoma.evaluation.result import Evaluation, as_plain_data
 from onoma.formats import read
 from onoma.formats.files import open_output
+from onoma.formats.problems import ILL_FORMED_TAGS, SKIPPED_ROW
 from onoma.reports.charts import Epoch
 from onoma.reports.tables import Report
 from onoma.reports.terminal import conlleval_lines, score_lines
@@ -21,7 +22,6 @@ from onoma.schemes import REPAIR_POLICY
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _WARNINGS_OF_A_KIND = 3
-_ILL_FORMED = "ill-formed tags"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 
@@ -64,9 +64,9 @@ class Reader:
     def notes(self, result: Evaluation) -> list[str]:
         notes = [
             f"Repair policy: {REPAIR_POLICY} (a tag that cannot continue an entity starts one). "
-            f"Ill-formed runs: {self.kinds[_ILL_FORMED]:,}."
+            f"Ill-formed runs: {self.kinds[ILL_FORMED_TAGS]:,}."
         ]
-        if skipped := self.kinds["skipped row"]:
+        if skipped := self.kinds[SKIPPED_ROW]:
             notes.append(f"Rows that could not be read, and so are not scored: {skipped:,}.")
         if not result.gold:
             log.warning("The gold data has no entities. Check --format and --tag-column.")
@@ -75,7 +75,7 @@ class Reader:
         return notes
 
     def repairs(self) -> dict[str, Any]:
-        return {"policy": REPAIR_POLICY, "runs": self.kinds[_ILL_FORMED]}
+        return {"policy": REPAIR_POLICY, "runs": self.kinds[ILL_FORMED_TAGS]}
 
 
 class Output(msgspec.Struct, frozen=True):

@@ -15,6 +15,7 @@ from onoma.evaluation.token_accuracy import TokenCounts
 from onoma.formats import read
 from onoma.formats.columns import read_columns
 from onoma.formats.files import name_of, numbered_lines
+from onoma.formats.problems import GOLD_AND_PREDICTED
 from onoma.formats.source import ReadOptions, Source
 from onoma.reports.tables import Report
 
@@ -67,7 +68,7 @@ def command(
 def _predictions(path: str, reader: Reader) -> Iterator[Doc]:
     def on_problem(problem: Problem) -> None:
         # Reading would take the gold column, which would score perfectly.
-        if problem.kind == "gold and predicted columns":
+        if problem.kind == GOLD_AND_PREDICTED:
             raise OnomaError(
                 f"{problem.place}: This file seems to hold both gold and predicted tags. "
                 "Score it alone, or read the last column of each file with --tag-column -1."

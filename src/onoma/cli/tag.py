@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 import click
 
-from onoma.cli.options import reading_options, writing_options
+from onoma.cli.options import reading_options, workers_option, writing_options
 from onoma.doc import Doc
 from onoma.errors import OnomaError, log
 from onoma.formats import write
@@ -34,7 +34,7 @@ _WAITING = 256
 @click.option("--text", "texts", multiple=True, help="A text to tag. May be repeated.")
 @click.option("--whole", is_flag=True, help="Take each file as one document, not each line.")
 @click.option("--column", metavar="NAME", help="The column to tag in CSV, TSV or xlsx.")
-@click.option("--workers", type=click.IntRange(1), metavar="N", help="Cores to use. [default: all]")
+@workers_option
 @writing_options
 @reading_options
 def command(

@@ -30,12 +30,12 @@ def audit(files: Iterable[tuple[str, Iterable[Doc]]], on_problem: OnProblem) -> 
     for summary in summaries:
         if summary.documents and not summary.entities:
             message = "The file has no entities. Check --format and --tag-column."
-            on_problem(Problem("no entities", message, summary.path))
+            on_problem(Problem("no-entities", message, summary.path))
         for label, count in summary.labels.items():
             if label not in known:
                 message = f"The label {label!r} is used {_times(count)} here, never in training."
                 place = auditor.first_use[summary.path, label]
-                on_problem(Problem("label missing from train", message, place))
+                on_problem(Problem("label-not-in-train", message, place))
     for problem in auditor.inconsistent_labels():
         on_problem(problem)
     return summaries
@@ -64,9 +64,9 @@ class _Auditor:
                     self._report("leakage", doc, f"is also at {self._earlier_texts[text]}")
                 elif text in texts and texts[text][1] != marks:
                     fault = f"is annotated differently at {texts[text][0]}"
-                    self._report("conflicting repeat", doc, fault)
+                    self._report("conflicting-repeat", doc, fault)
                 elif text in texts:
-                    self._report("repeated text", doc, f"repeats {texts[text][0]}")
+                    self._report("repeated-text", doc, f"repeats {texts[text][0]}")
                 texts.setdefault(text, (doc.place(), marks))
             yield doc
         for text, (place, _) in texts.items():
@@ -81,7 +81,7 @@ class _Auditor:
                 for labels, count in uses
             )
             place = self._places[text, uses[-1][0]]
-            yield Problem("inconsistent labels", f"{quote(text)} is {ways}.", place)
+            yield Problem("inconsistent-labels", f"{quote(text)} is {ways}.", place)
 
     def _check_entities(self, path: str, doc: Doc) -> None:
         by_span: dict[tuple[Span, ...], dict[str, str]] = defaultdict(dict)
@@ -89,10 +89,10 @@ class _Auditor:
             place, labels = doc.place(entity), by_span[entity.spans]
             name = f"The {entity.label} entity {quote(entity.text)}"
             if entity.label in labels:
-                self._on_problem(Problem("repeated entity", f"{name} is marked twice.", place))
+                self._on_problem(Problem("repeated-entity", f"{name} is marked twice.", place))
             elif any(doc.text[s].isspace() or doc.text[e - 1].isspace() for s, e in entity.spans):
                 message = f"{name} starts or ends with white space."
-                self._on_problem(Problem("white space at edge", message, place))
+                self._on_problem(Problem("white-space-at-edge", message, place))
             labels[entity.label] = place
             self.first_use.setdefault((path, entity.label), place)
         # A word has different parts of speech as a matter of course.

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from onoma.doc import Doc, Origin, Span
 from onoma.errors import OnomaError, OnProblem, Problem
-from onoma.formats.files import numbered_lines, open_text
+from onoma.formats.files import is_hidden, natural_order, numbered_lines, open_text
 from onoma.formats.offsets import Mention, Record, resolve
+from onoma.formats.problems import SKIPPED_ROW, UNREADABLE_ROW
 from onoma.formats.source import ReadOptions, excerpt
 from onoma.formats.target import Target
 
@@ -27,7 +28,7 @@ def annotation_files(path: str) -> list[Path]:
     given = Path(path)
     if given.is_dir():
         found = (file for file in given.rglob("*.ann") if not _is_hidden(file.relative_to(given)))
-        return sorted(found, key=_natural_order)
+        return sorted(found, key=natural_order)
     if given.suffix in (".ann", ".txt") and given.with_suffix(".ann").is_file():
         return [given.with_suffix(".ann")]
     return []
@@ -43,15 +44,17 @@ def read_brat(
         for text in sorted(Path(path).rglob("*.txt")):
             if not text.with_suffix(".ann").exists() and not _is_hidden(text.relative_to(path)):
                 message = "There is no .ann file beside this text, so it was left out."
-                on_problem(Problem("skipped row", message, str(text)))
+                on_problem(Problem(SKIPPED_ROW, message, str(text)))
     for file in files:
         if not file.with_suffix(".txt").is_file():
-            raise OnomaError(f"{file}: Its text, {file.stem}.txt, is missing. Put it beside it.")
+            message = f"Its text, {file.stem}.txt, is missing. Put it beside it."
+            options.on_error(Problem(UNREADABLE_ROW, message, str(file)))
+            continue
         with open_text(file.with_suffix(".txt"), encoding) as opened:
             doc = Doc(opened.read(), id=file.stem, origin=Origin(str(file), 1))
         # Line ends and byte-order marks differ from file to file, so each has its own convention.
-        record = Record(doc, list(_mentions(file, encoding)))
-        yield from resolve([record], options.offsets, on_problem, lenient=True)
+        record = Record(doc, list(_mentions(file, encoding, options.on_error)))
+        yield from resolve([record], options, on_problem, lenient=True)
 
 
 def write_brat(docs: Iterable[Doc], target: Target) -> None:
@@ -91,9 +94,9 @@ def _lines(doc: Doc, target: Target, labels: set[str]) -> Iterator[str]:
         yield f"T{number}\t{entity.label} {spans}\t{_LINE_BREAK.sub(' ', entity.text)}\n"
 
 
-def _mentions(file: Path, encoding: str | None) -> Iterator[Mention]:
+def _mentions(file: Path, encoding: str | None, on_error: OnProblem) -> Iterator[Mention]:
     mention = None
-    with closing(numbered_lines(file, encoding)) as lines:  # type: ignore[type-var]
+    with closing(numbered_lines(file, encoding)) as lines:
         for number, line in lines:
             match = _ENTITY.fullmatch(line)
             if mention and not match and not _OTHER.match(line) and _is_unfinished(mention):
@@ -107,10 +110,11 @@ def _mentions(file: Path, encoding: str | None) -> Iterator[Mention]:
                     sorted(spans), match[1], _sorted_quote(match[3], spans), {}, number
                 )
             elif line.strip() and not _OTHER.match(line):
-                raise OnomaError(
-                    f"{file}:{number}: The line {excerpt(line)} is not a brat annotation. An "
+                message = (
+                    f"The line {excerpt(line)} is not a brat annotation. An "
                     "entity is an ID such as T1, a tab, label, start and end, a tab, and its text."
                 )
+                on_error(Problem(UNREADABLE_ROW, message, f"{file}:{number}"))
     if mention:
         yield mention
 
@@ -133,9 +137,4 @@ def _sorted_quote(quote: str | None, spans: list[Span]) -> str | None:
 
 
 def _is_hidden(file: Path) -> bool:
-    return any(part.startswith((".", "__MACOSX")) for part in file.parts)
-
-
-def _natural_order(file: Path) -> list[int | str]:
-    parts = re.split(r"(\d+)", str(file))
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+    return any(map(is_hidden, file.parts))

@@ -63,9 +63,13 @@ def detect_encoding(sample: bytes, place: str) -> str:
     from charset_normalizer import from_bytes
 
     sample, encodings = _evidence(sample)
-    best = from_bytes(sample, cp_isolation=encodings, threshold=0.6).best()
-    if best is None:
+    matches = list(from_bytes(sample, cp_isolation=encodings, threshold=0.6))
+    if not matches:
         raise OnomaError(f"{place}: This is not text in a known encoding. {_REMEDY}")
+    best = matches[0]
+    tied = [m.encoding for m in matches if (m.chaos, m.coherence) == (best.chaos, best.coherence)]
+    if len(tied) > 1:
+        raise OnomaError(f"{place}: The text reads as well in {' as in '.join(tied)}. {_REMEDY}")
     return best.encoding
 
 

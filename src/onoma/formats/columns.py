@@ -30,7 +30,7 @@ def read_columns(source: Source) -> Iterator[Doc]:
     if sample is None:
         raise OnomaError(f"{source.name}: No line has a token and a tag with a separator between.")
     reader = _Reader(source, sample)
-    return map(reader.doc, reader.sentences())
+    return source.docs(reader.doc, reader.sentences())
 
 
 class _Reader:
@@ -62,6 +62,7 @@ class _Reader:
                     document += 1
                     start, part = start + 1, part[1:]
                 sentence = self._parse(start, part)
+                document += "newdoc" in sentence.comments or "newdoc id" in sentence.comments
                 sentence.document = document
                 if sentence.lines and self.layout.sentence is not None:
                     yield from _cut_at_numbers(sentence, self.layout.sentence)
@@ -119,11 +120,12 @@ class _Reader:
                 continue
             row = self.grid.cells(line)
             if len(row) != width:
-                raise self.source.error(
-                    number,
+                message = (
                     f"The line {excerpt(line)} has {len(row)} column{'s' * (len(row) != 1)}, but "
-                    f"the others have {width}. Give it a token and a tag, or remove it.",
+                    f"the others have {width}. Give it a token and a tag, or remove it."
                 )
+                self.source.refuse(self.source.error(number, message))
+                continue
             # Editors and spreadsheets turn a space token into an empty cell.
             row[self.layout.token] = row[self.layout.token] or " "
             lines.append(number)

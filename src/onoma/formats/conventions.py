@@ -8,12 +8,12 @@ import msgspec
 
 from onoma.doc import Span
 
-ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_UNEVEN: dict[str, tuple[re.Pattern[str], Callable[[str], int]]] = {
+_ASTRAL = "[\U00010000-\U0010ffff]"
+_UNEVEN: dict[str, tuple[str, Callable[[str], int]]] = {
     # For each unit, the characters that are not one unit wide, and the width of such a character.
-    "utf-16": (ASTRAL, lambda _: 2),
-    "utf-8": (re.compile(r"[^\x00-\x7f]"), lambda found: len(found.encode(errors="surrogatepass"))),
-    "lf": (re.compile(r"\r(?=\n)"), lambda _: 0),
+    "utf-16": (_ASTRAL, lambda _: 2),
+    "utf-8": (r"[^\x00-\x7f]", lambda found: len(found.encode(errors="surrogatepass"))),
+    "lf": (r"\r(?=\n)", lambda _: 0),
 }
 
 
@@ -43,7 +43,7 @@ def to_code_points(text: str, entities: Iterable[Sequence[Span]], name: str) -> 
     starts, ends, surplus = [], [], [0]
     if convention.unit:
         pattern, width_of = _UNEVEN[convention.unit]
-        for match in pattern.finditer(text):
+        for match in re.finditer(pattern, text):
             width = width_of(match[0])
             starts.append(match.start() + surplus[-1])
             ends.append(starts[-1] + width)
@@ -61,7 +61,7 @@ def to_code_points(text: str, entities: Iterable[Sequence[Span]], name: str) -> 
 
 
 def to_utf16(text: str, spans: Iterable[Span]) -> list[Span]:
-    wide = [match.start() for match in ASTRAL.finditer(text)]
+    wide = [match.start() for match in re.finditer(_ASTRAL, text)]
     return [
         (start + bisect_left(wide, start), end + bisect_left(wide, end)) for start, end in spans
     ]

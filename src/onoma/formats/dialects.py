@@ -5,12 +5,14 @@ from typing import Any
 
 import msgspec
 
-from onoma.doc import Doc, Span
+from onoma.doc import Doc, Entity, Span
+from onoma.errors import OnomaError
 from onoma.formats import tokens
 from onoma.formats.conventions import CONVENTIONS
 from onoma.formats.json_rows import check_nesting, json_rows
 from onoma.formats.mentions import Row, take_mentions
 from onoma.formats.offsets import Mention, Record, resolve
+from onoma.formats.problems import SKIPPED_ROW
 from onoma.formats.source import Source, excerpt
 from onoma.formats.token_rows import TokenRows
 
@@ -18,8 +20,16 @@ TEXT_KEYS = ("text", "context", "originalText", "content", "sentence", "data")
 _BOOKKEEPING = {"_input_hash", "_task_hash", "_session_id", "_view_id"}
 
 
+class _Native(msgspec.Struct, forbid_unknown_fields=True):
+    text: str
+    entities: list[Entity]
+    id: str | int | None = None
+    tokens: tuple[Span, ...] | None = None
+    meta: Row | None = None
+
+
 def read_json(source: Source) -> Iterator[Doc]:
-    return resolve(_records(source), source.options.offsets, source.on_problem)
+    return resolve(_records(source), source.options, source.on_problem)
 
 
 def _records(source: Source) -> Iterator[Record]:
@@ -27,23 +37,29 @@ def _records(source: Source) -> Iterator[Record]:
     textless, found = [], False
     for line, row in json_rows(source):
         try:
-            record = _record(_as_object(row), source, line, token_rows)
+            record = _native(row, source, line) or _record(
+                _as_object(row), source, line, token_rows
+            )
+            if record and record.doc.meta:
+                check_nesting(record.doc.meta, source, line)
         except (msgspec.ValidationError, UnicodeEncodeError) as error:
-            raise source.error(line, f"{error}. Correct the row or remove it.") from None
+            source.refuse(source.error(line, f"{error}. Correct the row or remove it."))
+            continue
+        except OnomaError as error:
+            source.refuse(error)
+            continue
         if record is None:
             textless.append((line, list(row)))
         elif _is_turned_down(row):
             message = f"The row's answer is {row['answer']!r}, so it was left out."
-            source.report("skipped row", line, message)
+            source.report(SKIPPED_ROW, line, message)
         else:
             found = True
-            if record.doc.meta:
-                check_nesting(record.doc.meta, source, line)
             yield record
         # One row with no text is a flaw, but a file of them is in a layout that is not known.
         if found:
             for number, _ in textless:
-                source.report("skipped row", number, "The row has no text, so it was left out.")
+                source.report(SKIPPED_ROW, number, "The row has no text, so it was left out.")
             textless.clear()
         elif len(textless) > 100:
             break
@@ -51,6 +67,24 @@ def _records(source: Source) -> Iterator[Record]:
         line, keys = textless[0]
         message = f'The row has the keys {excerpt(keys)}, but no text. Put it under "text".'
         raise source.error(line, message)
+
+
+def _native(row: Any, source: Source, line: int) -> Record | None:
+    """A short cut for a flawless row as Onoma writes it, whose quotes leave nothing to work out."""
+    if source.options.offsets or source.options.tag_column:
+        return None
+    try:
+        got = msgspec.convert(row, _Native)
+        for entity in got.entities:
+            label = entity.label
+            if not (entity.text and label and label == label.strip() and entity.value is None):
+                return None
+        _check_tokens(got.tokens or (), got.text)
+        origin = source.origin(line)
+        doc = Doc(got.text, got.entities, got.id, got.tokens, got.meta or None, None, origin)
+    except (msgspec.ValidationError, UnicodeEncodeError, OnomaError):
+        return None
+    return Record(doc, verified=bool(got.entities))
 
 
 def _is_turned_down(row: Any) -> bool:
@@ -126,13 +160,17 @@ def _token_spans(row: Row, text: str) -> tuple[Span, ...] | None:
     del row["tokens"]
     pairs = [(t.get("start"), t.get("end")) if isinstance(t, dict) else t for t in given]
     spans = msgspec.convert(pairs, tuple[Span, ...])
-    reached = 0
+    _check_tokens(spans, text)
+    return spans
+
+
+def _check_tokens(spans: Sequence[Span], text: str) -> None:
+    reached, size = 0, len(text)
     for start, end in spans:
-        if not reached <= start < end <= len(text):
+        if not reached <= start < end <= size:
             message = f"The token [{start}, {end}) is empty, out of order or outside the text"
             raise msgspec.ValidationError(message)
         reached = end
-    return spans
 
 
 def _columns(row: Row, spans: Sequence[Span] | None) -> tuple[tuple[str, ...], ...] | None:
@@ -151,13 +189,13 @@ def _flatten_task(task: Row, source: Source, line: int) -> Row:
     done = [each for each in done if not each.get("was_cancelled")]
     if len(done) > 1:
         message = f"Task {task.get('id')} has {len(done)} annotations, and only one was read: "
-        source.report("several annotations", line, message + "the ground truth, or else the last.")
+        source.report("several-annotations", line, message + "the ground truth, or else the last.")
     chosen = [each for each in done if each.get("ground_truth")] or done
     if not chosen and isinstance(task.get("predictions"), list):
         chosen = [each for each in task["predictions"] if isinstance(each, dict)]
         if chosen:
             message = f"Task {task.get('id')} has no annotation, so its prediction was read."
-            source.report("unannotated row", line, message)
+            source.report("unannotated-row", line, message)
     results = msgspec.convert(chosen[-1].get("result") or [], list[Row]) if chosen else []
     entities = [
         {"score": result.get("score"), **result["value"]}

@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import select
 import shutil
 import sys
@@ -10,7 +11,7 @@ import time
 import zlib
 from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -47,6 +48,25 @@ def is_pipe(path: Source) -> bool:
     return path == "-" or (file.exists() and not file.is_file() and not file.is_dir())
 
 
+def is_gzip_name(path: Source | None) -> bool:
+    return os.fspath(path or "").lower().endswith(".gz")
+
+
+def suffix_of(path: Source) -> str:
+    """The extension in lower case, less any .gz."""
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+
+
+def is_hidden(name: str) -> bool:
+    """Dot files, Office's lock files and the litter of macOS archives."""
+    return name.startswith((".", "~$", "__MACOSX"))
+
+
+def natural_order(path: Source) -> str:
+    """A key that sorts 2 before 10."""
+    return re.sub(r"\d+", lambda run: run[0].zfill(20), os.fspath(path))
+
+
 def position(path: Source) -> int:
     """How many stored bytes of a file its open reader has taken, for showing progress."""
     return _positions.get(os.fspath(path), 0)
@@ -76,11 +96,13 @@ def open_text(
 
 def numbered_lines(
     path: Source, encoding: str | None = None, *, peek: bool = False
-) -> Iterator[tuple[int, str]]:
+) -> Generator[tuple[int, str], None, None]:
     """Each line, numbered from 1, without the LF, CRLF or CR that ends it."""
     with open_text(path, encoding, peek=peek) as file:
-        for number, line in enumerate(file, 1):
-            yield number, line.rstrip("\r\n")
+        # In bulk, which matters when each line is one character and its tag. A pipe cannot wait.
+        size = 0 if is_pipe(path) else _CHUNK // 2
+        batches = iter(lambda: file.read(size) + file.readline(), "")
+        yield from enumerate(chain.from_iterable(map(_lines, batches)), 1)
 
 
 def first_bytes(path: Source, size: int) -> bytes:
@@ -91,8 +113,11 @@ def first_bytes(path: Source, size: int) -> bytes:
 
 @contextmanager
 def open_output(path: Source | None, binary: bool = False) -> Iterator[IO[Any]]:
-    """A file that appears only once complete. None or `-` is standard output. Text is UTF-8."""
-    with _binary_output(path) as file:
+    """A file that appears only once complete. None or `-` is standard output. Text is UTF-8.
+
+    A name that ends in .gz gets gzip.
+    """
+    with _binary_output(path) as stored, _packing(stored, path) as file:
         if binary:
             yield file
             return
@@ -113,8 +138,19 @@ def check_unpacked(name: str, packed: int, unpacked: int) -> None:
         )
 
 
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+
+
 def _room(packed: int) -> int:
     return max(MAX_UNPACKED, MAX_RATIO * packed)
+
+
+def _packing(file: IO[bytes], path: Source | None) -> AbstractContextManager[Any]:
+    if not is_gzip_name(path):
+        return nullcontext(file)
+    # With no name or time in its header, the same data gives the same bytes.
+    return gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
 
 
 @contextmanager

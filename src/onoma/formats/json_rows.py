@@ -19,6 +19,8 @@ _ARRAY_OF_ROWS = re.compile(r'\[\s*(?=[^\s"])')
 
 def json_rows(source: Source) -> Iterator[tuple[int, Any]]:
     """Each row, with the line on which it starts."""
+    first = source.first_line().strip()
+    row_a_line = first.startswith("{") and first.endswith("}")
     buffer = _Buffer(source)
     array_line = 0
     while buffer.skip_filler():
@@ -30,7 +32,15 @@ def json_rows(source: Source) -> Iterator[tuple[int, Any]]:
             array_line = buffer.line
             buffer.advance(buffer.position + 1)
         else:
-            yield buffer.line, buffer.value()
+            try:
+                row = buffer.line, buffer.value()
+            except OnomaError as error:
+                if not row_a_line:  # Nothing shows where the next row starts.
+                    raise
+                source.refuse(error)
+                buffer.skip_line()
+            else:
+                yield row
     if array_line:
         raise source.error(array_line, "This JSON array is never closed. Is the file cut short?")
 
@@ -77,6 +87,10 @@ class _Buffer:
             if numbered is None:
                 return False
             (self.line, self.text), self.position = numbered, 0
+
+    def skip_line(self) -> None:
+        end = self.text.find("\n", self.position)
+        self.advance(len(self.text) if end < 0 else end)
 
     def opens_array(self) -> bool:
         while not self.text[self.position + 1 : self.position + 10_000].strip() and self._extend():

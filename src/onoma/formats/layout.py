@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from onoma.errors import OnomaError
+from onoma.formats.problems import GOLD_AND_PREDICTED
 from onoma.formats.rows import DOCSTART, Grid, blocks, recognise_grid
 from onoma.formats.source import Column, Line, ReadOptions, Source
 from onoma.formats.tags import Spelling, recognise_spelling
@@ -220,7 +221,7 @@ def _default_tags(sample: Sample, source: Source, taken: Sequence[int]) -> list[
     layers = [index for index in prefixed if not _are_chunks(sample.columns[index])] or prefixed
     if len(layers) > 1 and _repeats(sample.columns[layers[-2]], sample.columns[layers[-1]]):
         source.report(
-            "gold and predicted columns",
+            GOLD_AND_PREDICTED,
             sample.header_line + 1,
             f"Columns {layers[-2] + 1} and {layers[-1] + 1} look like gold and predicted tags, "
             "and the first of them was read. Choose with --tag-column.",

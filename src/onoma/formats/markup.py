@@ -8,7 +8,7 @@ from itertools import accumulate
 from onoma.doc import Doc, Entity, Origin
 from onoma.errors import OnomaError
 from onoma.formats.files import open_output
-from onoma.formats.source import Source, excerpt
+from onoma.formats.source import Line, Source, excerpt
 from onoma.formats.target import Target
 
 MAX_DEPTH = 100
@@ -120,10 +120,11 @@ def is_markup(source: Source, surely: bool) -> bool:
 
 
 def read_markup(source: Source) -> Iterator[Doc]:
-    brackets = source.options.brackets
-    for number, line in source:
-        if line.strip():
-            yield parse_markup(line, brackets, source.origin(number))
+    def doc(line: Line) -> Doc:
+        return parse_markup(line[1], brackets, source.origin(line[0]))
+
+    brackets = check_brackets(source.options.brackets or {})
+    return source.docs(doc, (line for line in source if line[1].strip()))
 
 
 def write_markup(docs: Iterable[Doc], target: Target) -> None:

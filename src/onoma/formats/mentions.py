@@ -1,6 +1,7 @@
 """The shapes that entities with offsets take in JSON. A faulty one raises `ValidationError`."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -9,7 +10,7 @@ from onoma.doc import Span
 from onoma.formats.offsets import Mention
 from onoma.formats.source import excerpt
 
-_ENTITY_KEYS: tuple[str, ...] = (
+_ENTITY_KEYS = (
     "entities",
     "spans",
     "ents",
@@ -18,8 +19,9 @@ _ENTITY_KEYS: tuple[str, ...] = (
     "entity_list",
     "annotations",
     "ner",
+    "mentions",
+    "span_list",
 )
-_ENTITY_KEYS += ("mentions", "span_list")
 _OFFSET_KEYS = {
     ("start", "end"): ("exclusive",),
     ("start_offset", "end_offset"): ("exclusive", "utf-16"),  # doccano counts in the browser.
@@ -48,8 +50,8 @@ def take_mentions(row: Row) -> tuple[list[Mention], Sequence[str]]:
             mentions += _cluener(value)
             expected = ("inclusive",)
         elif isinstance(value, dict) and key == "spans":  # spaCy's span groups.
-            groups = msgspec.convert(value, dict[str, list[Row]])
-            mentions += [m for group in groups.values() for s in group for m in _spelled_out(s)[0]]
+            for item in chain.from_iterable(msgspec.convert(value, dict[str, list[Any]]).values()):
+                mentions += _spelled_out(item)[0] if isinstance(item, dict) else [_triple(item)]
         elif isinstance(value, list) and (key == "entities" or not all(map(_is_scalar, value))):
             for item in value:
                 if isinstance(item, dict):
@@ -116,6 +118,8 @@ def _spelled_out(item: Row) -> tuple[list[Mention], Sequence[str]]:
 
 
 def _span(start: Any, end: Any) -> Span:
+    if type(start) is type(end) is int:
+        return start, end
     try:
         return msgspec.convert(start, int, strict=False), msgspec.convert(end, int, strict=False)
     except msgspec.ValidationError:

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from onoma.doc import Doc, Entity, Origin, Span
 from onoma.errors import OnomaError, OnProblem, Problem
 from onoma.formats.conventions import CONVENTIONS, to_code_points
-from onoma.formats.source import excerpt
+from onoma.formats.problems import BAD_OFFSETS, with_entities
+from onoma.formats.source import ReadOptions, excerpt
 
 LOOK_AHEAD = 5000
 """How many rows may wait for a later one to show the convention."""
@@ -38,23 +40,29 @@ class Record(msgspec.Struct):
     """The one or two conventions that the format's tool is known to write."""
     declared: str | None = None
     """The convention that the row itself names."""
+    verified: bool = False
+    """Whether `doc` already has its entities, each of which gave its quote exactly."""
 
 
 def resolve(
-    records: Iterable[Record], given: str | None, on_problem: OnProblem, lenient: bool = False
+    records: Iterable[Record], options: ReadOptions, on_problem: OnProblem, lenient: bool = False
 ) -> Iterator[Doc]:
     """Documents with their entities. If `lenient`, a quote that fits no convention is reported."""
+    given = options.offsets
     if given is not None and given not in CONVENTIONS:
         raise OnomaError(f"Unknown offsets {given!r}. Choose from {', '.join(CONVENTIONS)}.")
     evidence = _Evidence(on_problem)
     waiting: list[Record] = []
 
     def finish(record: Record) -> Doc:
-        return _finish(record, given or record.declared or evidence.shown, on_problem, lenient)
+        known = given or record.declared or evidence.shown
+        return _finish(record, known, options.on_error, on_problem if lenient else None)
 
     for record in records:
         if record.mentions and not (given or record.declared):
             evidence.weigh(record)
+        elif record.verified:
+            evidence.confirm(record.expected[0])
         waiting.append(record)
         if given or evidence.shown or len(waiting) > LOOK_AHEAD or not _is_ambiguous(waiting[0]):
             yield from map(finish, waiting)
@@ -80,6 +88,9 @@ class _Evidence:
             self.shown = _only_sensible(record)
         elif self.shown is None and self._short is not None and record.expected[0] == "exclusive":
             self._note_word_ends(record)
+
+    def confirm(self, name: str) -> None:
+        self._verified, self._short = self._verified or name, None
 
     def check_word_ends(self, at_least: int) -> None:
         if self._short and len(self._short) >= at_least:
@@ -113,7 +124,7 @@ class _Evidence:
         self._verified, self._short = best, None
         if best not in (self.shown, *record.expected):
             message = f"The quoted text shows that offsets count {CONVENTIONS[best].description}."
-            self._on_problem(Problem("offset convention", message, record.doc.place()))
+            self._on_problem(Problem("offset-convention", message, record.doc.place()))
         if self.shown or best != record.expected[0] or _is_ambiguous(record):
             self.shown = best
 
@@ -181,7 +192,10 @@ def _agrees(found: str, quote: str | None) -> bool:
     return quote is None or quote == found or _SPACE.sub("", quote) == _SPACE.sub("", found)
 
 
-def _finish(record: Record, known: str | None, on_problem: OnProblem, lenient: bool) -> Doc:
+def _finish(
+    record: Record, known: str | None, on_error: OnProblem, on_misquote: OnProblem | None
+) -> Doc:
+    """With `on_misquote`, an entity whose quote differs is kept."""
     doc, mentions = record.doc, record.mentions
     if not mentions:
         return doc
@@ -190,23 +204,24 @@ def _finish(record: Record, known: str | None, on_problem: OnProblem, lenient: b
     for mention, spans in zip(mentions, readings, strict=True):
         start, end = spans[0][0], spans[-1][1]
         found = _slice(doc.text, spans)
-        fragments = tuple(spans) if len(spans) > 1 else ()
-        entities.append(Entity(start, end, mention.label, found, fragments, **mention.details))
         if mention.line:
             lines[start, end] = mention.line
-    origin = doc.origin and Origin(doc.origin.path, doc.origin.line, lines or None)
-    doc = Doc(doc.text, entities, doc.id, doc.tokens, doc.meta, doc.columns, origin)
-    for mention, entity in zip(mentions, entities, strict=True):
-        if not _agrees(entity.text, mention.quote):
+        if not _agrees(found, mention.quote) and all(_is_inside(doc.text, *s) for s in spans):
+            place = f"{doc.origin.path}:{mention.line or doc.origin.line}" if doc.origin else ""
             message = (
-                f"The {entity.label} entity quotes {excerpt(mention.quote)}, but its offsets "
-                f"{list(mention.spans[0])} give {excerpt(entity.text)}."
+                f"The {mention.label} entity quotes {excerpt(mention.quote)}, but its offsets "
+                f"{list(mention.spans[0])} give {excerpt(found)}."
             )
-            if not lenient:
-                raise OnomaError(f"{doc.place(entity)}: {message} Correct one or the other.")
-            message += " The offsets were kept."
-            on_problem(Problem("bad offsets", message, doc.place(entity)))
-    if known is None and _is_ambiguous(record):
+            if on_misquote is None:
+                on_error(Problem(BAD_OFFSETS, f"{message} Correct one or the other.", place))
+                continue
+            on_misquote(Problem(BAD_OFFSETS, f"{message} The offsets were kept.", place))
+        fragments = tuple(spans) if len(spans) > 1 else ()
+        entities.append(Entity(start, end, mention.label, found, fragments, **mention.details))
+    if lines and doc.origin:
+        doc = replace(doc, origin=Origin(doc.origin.path, doc.origin.line, lines))
+    doc = with_entities(doc, entities, on_error)
+    if known is None and len(doc.entities) == len(mentions) and _is_ambiguous(record):
         raise _ambiguity(record)
     return doc
 

@@ -3,18 +3,19 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
+
+from msgspec.structs import replace
 
 from onoma.doc import Doc
-from onoma.errors import OnomaError, OnProblem, warn
+from onoma.errors import OnomaError, OnProblem, Problem, warn
 from onoma.formats import brat, files, layout, markup, token_rows
 from onoma.formats.columns import read_columns
 from onoma.formats.dialects import read_json
 from onoma.formats.documents import office_kind
-from onoma.formats.source import ReadOptions, Source, excerpt
+from onoma.formats.source import READ_FORMATS, ReadOptions, Source, excerpt
 
 _READERS: dict[str, Callable[[Source], Iterator[Doc]]] = {
     "jsonl": read_json,
@@ -23,7 +24,6 @@ _READERS: dict[str, Callable[[Source], Iterator[Doc]]] = {
     "markup": markup.read_markup,
     "segmented": token_rows.read_segmented,
 }
-READ_FORMATS = (*_READERS, "brat", "csv", "xlsx")
 _JSON_NAMES = "json doccano label-studio prodigy spacy huggingface cluener cmeee cail w2ner"
 _COLUMN_NAMES = "conll conllu layered io iob1 iob2 bio bioes bmes bilou"
 _ALIASES = dict.fromkeys(_JSON_NAMES.split(), "jsonl") | dict.fromkeys(
@@ -50,7 +50,13 @@ def read(
     if known and known not in READ_FORMATS:
         raise OnomaError(f"Cannot read {format!r}. Choose from {', '.join(READ_FORMATS)}.")
     empty = True
-    for doc in _docs(name, known, encoding, chosen, on_problem):
+
+    def on_error(problem: Problem) -> None:
+        nonlocal empty
+        empty = False
+        chosen.on_error(problem)
+
+    for doc in _docs(name, known, encoding, replace(chosen, on_error=on_error), on_problem):
         empty = False
         yield doc
     if empty:
@@ -91,7 +97,7 @@ def _docs(
     if format in ("csv", "xlsx"):
         from onoma.formats.tables import read_table
 
-        yield from read_table(path, encoding, on_problem)
+        yield from read_table(path, encoding, on_problem, options.on_error)
         return
     with _opened(path, encoding, options, on_problem) as source:
         if source.first_line():
@@ -105,16 +111,8 @@ def _docs(
 def _opened(
     path: str, encoding: str | None, options: ReadOptions, on_problem: OnProblem, peek: bool = False
 ) -> Iterator[Source]:
-    with files.open_text(path, encoding, peek=peek) as file:
-        # `numbered_lines` in bulk, which matters when each line is one character and its tag.
-        batches = _line_batches(file, 0 if files.is_pipe(path) else 1 << 15)
-        lines = enumerate(chain.from_iterable(batches), 1)
+    with closing(files.numbered_lines(path, encoding, peek=peek)) as lines:
         yield Source(path, lines, options, on_problem)
-
-
-def _line_batches(file: TextIO, size: int) -> Iterator[list[str]]:
-    while batch := file.read(size) + file.readline():
-        yield batch.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
 
 
 def _recognise(source: Source, surely: bool) -> str | None:

@@ -1,13 +1,19 @@
 """What every reader is given: the lines of one file, and the user's options."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from typing import TypeVar
 
 import msgspec
 
-from onoma.doc import Origin
+from onoma.doc import Doc, Origin
 from onoma.errors import OnomaError, OnProblem, Problem
+from onoma.formats.files import name_of
+from onoma.formats.problems import as_problem, stop
 
+READ_FORMATS = ("jsonl", "columns", "uer", "markup", "segmented", "brat", "csv", "xlsx")
+
+_Row = TypeVar("_Row")
 Line = tuple[int, str]
 Column = int | str
 """A number counted from 1, or from the right if negative; or a name from the file's header."""
@@ -25,6 +31,8 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
     offsets: str | None = None
     brackets: Mapping[str, str] | None = None
     """For markup, the label of each pair of brackets: `{"[]": "NAME"}`."""
+    on_error: OnProblem = stop
+    """Takes each faulty row or entity. If it returns, reading goes on without that one."""
 
 
 class Source:
@@ -34,7 +42,7 @@ class Source:
         self, path: str, lines: Iterator[Line], options: ReadOptions, on_problem: OnProblem
     ) -> None:
         self.path = path
-        self.name = "<stdin>" if path == "-" else path
+        self.name = name_of(path)
         self.options = options
         self.on_problem = on_problem
         self._head: list[Line] = []
@@ -60,6 +68,20 @@ class Source:
         while self.peek(1) and not self._head[0][1].strip():
             del self._head[0]
         return self._head[0][1] if self._head else ""
+
+    def docs(self, read: Callable[[_Row], Doc], rows: Iterable[_Row]) -> Iterator[Doc]:
+        """The document of each row, but for those that `read` refuses."""
+        for row in rows:
+            try:
+                doc = read(row)
+            except OnomaError as error:
+                self.refuse(error)
+            else:
+                yield doc
+
+    def refuse(self, error: OnomaError) -> None:
+        """For a fault in one row, after which the next can still be read."""
+        self.options.on_error(as_problem(error))
 
     def origin(self, line: int) -> Origin:
         return Origin(self.name, line)

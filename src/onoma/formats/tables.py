@@ -4,13 +4,10 @@ The columns are `document` (a running number), `id`, `text`, the keys of `meta`,
 `label`, `start`, `end` and whichever other fields of `Entity` are in use.
 """
 
-import csv
-import math
 import re
-import tempfile
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from typing import Any
 
 import msgspec
@@ -18,73 +15,20 @@ import msgspec
 from onoma.doc import Doc, Entity, Origin
 from onoma.errors import OnomaError, OnProblem, Problem, warn
 from onoma.formats.documents import office_kind
-from onoma.formats.files import Source, is_pipe, open_output
+from onoma.formats.files import Source, is_pipe
+from onoma.formats.problems import UNREADABLE_ROW, as_problem, stop, with_entities
 from onoma.formats.sheets import Cell, MissingColumnError, Record, read_records
 
-EXCEL_ROWS = 1_048_576
-EXCEL_COLUMNS = 16_384
-EXCEL_CELL = 32_767
-"""UTF-16 units in one cell."""
-_REPEATED = 2_000
-"""A longer cell stands only in its document's first row, or the table would grow quadratically."""
-
-_REQUIRED = ("text", "entity", "label", "start", "end")
-_OPTIONAL = ("fragments", "score", "source", "value", "kb_id", "boundary_score", "type_score")
-_OWN = ("document", "id", *_OPTIONAL)
-_FORMULA = re.compile(r"'*(?!-[\d.]+\Z)(?:[\t\r]|\s*[-=+@－＝＋＠])")
+REQUIRED = ("text", "entity", "label", "start", "end")
+OPTIONAL = ("fragments", "score", "source", "value", "kb_id", "boundary_score", "type_score")
+_OWN = ("document", "id", *OPTIONAL)
+FORMULA = re.compile(r"'*(?!-[\d.]+\Z)(?:[\t\r]|\s*[-=+@－＝＋＠])")
 """What a spreadsheet might run. Apostrophes before it count, so that escaping can be undone."""
-
-
-def write_csv(
-    docs: Iterable[Doc], path: Source | None = None, on_problem: OnProblem = warn
-) -> None:
-    """Writes UTF-8 with the byte-order mark without which Excel misreads Chinese."""
-    with open_output(path) as file, _table(docs) as (header, rows):
-        if not file.isatty():
-            file.write("\ufeff")
-        writer = csv.writer(file)
-        writer.writerow(map(_escaped, header))
-        count, too_long = 1, False
-        for row in rows:
-            count, too_long = count + 1, too_long or any(map(_overflows, row))
-            writer.writerow(map(_escaped, row))
-    if too_long or count > EXCEL_ROWS:
-        excess = f"{EXCEL_CELL:,} characters in a cell" if too_long else f"{EXCEL_ROWS:,} rows"
-        message = f"The table is complete, but Excel cannot show more than {excess}."
-        on_problem(Problem("excel-limit", message, str(path or "")))
-
-
-def write_xlsx(docs: Iterable[Doc], path: Source | None) -> None:
-    """Writes every string as text, and goes on to a new sheet when one is full."""
-    from xlsxwriter import Workbook
-
-    with (
-        open_output(path, binary=True) as file,
-        tempfile.TemporaryDirectory() as scratch,
-    ):
-        if file.isatty():
-            raise OnomaError("A workbook cannot be shown in a terminal. Name a file with -o.")
-        options = {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
-        with _table(map(_within_cells, docs)) as (header, rows), Workbook(file, options) as book:
-            if len(header) > EXCEL_COLUMNS:
-                raise OnomaError(f"Excel holds only {EXCEL_COLUMNS:,} columns. Write CSV or JSONL.")
-            sheet, index = _new_sheet(book, header), 1
-            for row in rows:
-                if index == EXCEL_ROWS:
-                    sheet, index = _new_sheet(book, header), 1
-                for column, cell in enumerate(row):
-                    if isinstance(cell, bool):
-                        sheet.write_boolean(index, column, cell)
-                    elif not isinstance(cell, str) and abs(cell) < 1e15:
-                        sheet.write_number(index, column, cell)
-                    elif cell != "":  # Excel would round a number of more than 15 digits.
-                        sheet.write_string(index, column, str(cell))
-                index += 1
 
 
 def is_table(path: Source, encoding: str | None = None) -> bool:
     """Whether a file has the columns that `read_table` needs. A pipe loses nothing."""
-    records: Any = read_records(path, _REQUIRED, encoding, lambda problem: None, peek=True)
+    records: Any = read_records(path, REQUIRED, encoding, lambda problem: None, peek=True)
     with closing(records), suppress(MissingColumnError):
         next(records, None)
         return True
@@ -92,7 +36,10 @@ def is_table(path: Source, encoding: str | None = None) -> bool:
 
 
 def read_table(
-    path: Source, encoding: str | None = None, on_problem: OnProblem = warn
+    path: Source,
+    encoding: str | None = None,
+    on_problem: OnProblem = warn,
+    on_error: OnProblem = stop,
 ) -> Iterator[Doc]:
     """The documents of a table in this layout, however its rows have been sorted or filtered."""
     last_rows = {}
@@ -103,101 +50,26 @@ def read_table(
     for origin, record in _rows(path, encoding, on_problem):
         pending.setdefault(_document(record), []).append((origin, record))
         while pending and pending[key := next(iter(pending))][-1][0] == last_rows.get(key):
-            yield _doc(pending.pop(key))
-    yield from map(_doc, pending.values())
+            yield _doc(pending.pop(key), on_error)
+    yield from (_doc(rows, on_error) for rows in pending.values())
 
 
-@contextmanager
-def _table(docs: Iterable[Doc]) -> Iterator[tuple[list[str], Iterator[list[Cell]]]]:
-    """The header depends on every document, so they wait in a temporary file."""
-    keys: dict[str, None] = {}
-    used: set[str] = set()
-    with tempfile.TemporaryFile() as spool:
-        for doc in docs:
-            meta = {str(key): _plain(value) for key, value in (doc.meta or {}).items()}
-            entities = list(map(_entity_cells, doc.entities))
-            keys.update(dict.fromkeys(meta))
-            used.update(*entities, ["id"] if doc.id is not None else [])
-            spool.write(msgspec.json.encode([_plain(doc.id), doc.text, meta, entities]) + b"\n")
-        before = ["document", "id", "text"] if "id" in used else ["document", "text"]
-        after = [*_REQUIRED[1:], *(name for name in _OPTIONAL if name in used)]
-        ours = {*before, *after}
-        carried = [f"meta.{key}" if key in ours or key.startswith("meta.") else key for key in keys]
-
-        def rows() -> Iterator[list[Cell]]:
-            spool.seek(0)
-            for number, line in enumerate(spool, 1):
-                doc_id, text, meta, entities = msgspec.json.decode(line)
-                shared = [number, doc_id, text] if "id" in used else [number, text]
-                shared += [meta.get(key, "") for key in keys]
-                for cells in entities or [{}]:
-                    yield shared + [cells.get(name, "") for name in after]
-                    shared = ["" if len(str(cell)) > _REPEATED else cell for cell in shared]
-
-        yield before + carried + after, rows()
-
-
-def _entity_cells(entity: Entity) -> Record:
-    cells: Record = msgspec.to_builtins(entity)
-    cells["entity"] = cells.pop("text")
-    if entity.fragments:
-        cells["fragments"] = ";".join(f"{start} {end}" for start, end in entity.fragments)
-    if entity.value is not None:
-        bare = isinstance(entity.value, str) and _from_json(entity.value) == entity.value != ""
-        cells["value"] = entity.value if bare else msgspec.json.encode(entity.value).decode()
-    return cells
-
-
-def _plain(value: Any) -> Cell:
-    if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
-        return value
-    return "" if value is None else msgspec.json.encode(value).decode()
-
-
-def _from_json(cell: Cell) -> Any:
+def from_json(cell: Cell) -> Any:
     try:
         return msgspec.json.decode(cell) if isinstance(cell, str) else cell
     except (msgspec.DecodeError, RecursionError):
         return cell
 
 
-def _escaped(cell: Cell) -> Cell:
-    return "'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
-
 def _unescaped(cell: Any) -> Any:
-    return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and _FORMULA.match(cell) else cell
-
-
-def _overflows(cell: Cell) -> bool:
-    long = isinstance(cell, str) and 2 * len(cell) > EXCEL_CELL
-    return long and len(str(cell).encode("utf-16-le")) > 2 * EXCEL_CELL
-
-
-def _within_cells(doc: Doc) -> Doc:
-    values = [doc.text, doc.id, *(doc.meta or {}).values(), *(e.value for e in doc.entities)]
-    if any(_overflows(_plain(value)) for value in values):
-        raise OnomaError(
-            f"{doc.place() or repr(doc.text[:20])}: The document does not fit in an Excel cell, "
-            f"which holds {EXCEL_CELL:,} characters. Write CSV or JSONL, or split the text."
-        )
-    return doc
-
-
-def _new_sheet(book: Any, header: list[str]) -> Any:
-    sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-    sheet.freeze_panes(1, 0)
-    for column, name in enumerate(header):
-        sheet.set_column(column, column, {"text": 60, "entity": 24}.get(name, 12))
-        sheet.write_string(0, column, name, bold)
-    return sheet
+    return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
 def _rows(
     path: Source, encoding: str | None, on_problem: OnProblem
 ) -> Iterator[tuple[Origin, Record]]:
     escaped = office_kind(path) is None
-    for origin, record in read_records(path, _REQUIRED, encoding, on_problem):
+    for origin, record in read_records(path, REQUIRED, encoding, on_problem):
         if escaped:
             record = {_unescaped(name): _unescaped(cell) for name, cell in record.items()}
         if next(iter(record)) in ("Document", "DOCUMENT"):  # The header has been restyled.
@@ -212,7 +84,7 @@ def _document(record: Record) -> object:
     return record.get("document") or (record.get("id"), record["text"])
 
 
-def _doc(rows: list[tuple[Origin, Record]]) -> Doc:
+def _doc(rows: list[tuple[Origin, Record]], on_error: OnProblem) -> Doc:
     origin, first = rows[0]
     shared: Record = {}
     entities, lines = [], {}
@@ -220,22 +92,28 @@ def _doc(rows: list[tuple[Origin, Record]]) -> Doc:
     names = list(first)
     left, right = sorted(map(names.index, ("text", "entity")))
     outside = names[:left] + names[right:]
-    fields = [name for name in _OPTIONAL if name in outside]
+    fields = [name for name in OPTIONAL if name in outside]
     for place, record in rows:
         if record["text"] != "" and record["text"] != shared.get("text", record["text"]):
-            raise OnomaError(
-                f"{place.path}:{place.line}: Document {record.get('document')} has another text "
-                f"on line {origin.line}. Give each document a number of its own."
+            message = (
+                f"Document {record.get('document')} has another text on line {origin.line}. "
+                "Give each document a number of its own."
             )
+            on_error(Problem(UNREADABLE_ROW, message, f"{place.path}:{place.line}"))
+            continue
         shared |= {name: cell for name, cell in record.items() if cell != ""}
-        if any(record[name] != "" for name in _REQUIRED[1:]):
-            entities.append(entity := _entity(record, fields, f"{place.path}:{place.line}"))
-            lines[entity.start, entity.end] = place.line
+        if any(record[name] != "" for name in REQUIRED[1:]):
+            try:
+                entities.append(entity := _entity(record, fields, f"{place.path}:{place.line}"))
+                lines[entity.start, entity.end] = place.line
+            except OnomaError as error:
+                on_error(as_problem(error))
     doc_id: Any = shared.pop("id", None) if "id" in outside else None
-    ours = {"document", *_REQUIRED, *fields}
+    ours = {"document", *REQUIRED, *fields}
     meta = {name.removeprefix("meta."): cell for name, cell in shared.items() if name not in ours}
     origin = Origin(origin.path, origin.line, lines)
-    return Doc(str(shared.get("text", "")), entities, doc_id, meta=meta or None, origin=origin)
+    doc = Doc(str(shared.get("text", "")), id=doc_id, meta=meta or None, origin=origin)
+    return with_entities(doc, entities, on_error)
 
 
 def _entity(record: Record, fields: list[str], place: str) -> Entity:
@@ -243,20 +121,20 @@ def _entity(record: Record, fields: list[str], place: str) -> Entity:
         name: str(record[name])
         if name in ("entity", "source", "kb_id")
         else str(record[name]).strip()
-        for name in (*_REQUIRED[1:], *fields)
+        for name in (*REQUIRED[1:], *fields)
         if record[name] != ""
     }
     cells["text"] = cells.pop("entity", "")
     if "fragments" in cells:
         cells["fragments"] = [piece.split() for piece in cells["fragments"].split(";")]
     if "value" in cells:
-        cells["value"] = _from_json(record["value"])
+        cells["value"] = from_json(record["value"])
     for name in cells.keys() & {"score", "boundary_score", "type_score"}:
         cells[name] = cells[name].replace(",", ".")
     try:
         return msgspec.convert(cells, Entity, strict=False)
     except msgspec.ValidationError as error:
-        shown = ", ".join(f"{name} {record[name]!r}" for name in (*_REQUIRED[2:], *fields))
+        shown = ", ".join(f"{name} {record[name]!r}" for name in (*REQUIRED[2:], *fields))
         raise OnomaError(
             f"{place}: The entity cannot be read from {shown} ({error}). "
             "It needs a label, and whole numbers as start and end."

@@ -7,6 +7,7 @@ from contextlib import suppress
 from enum import Enum
 
 from onoma import schemes
+from onoma.formats.problems import ILL_FORMED_TAGS
 from onoma.formats.source import Source, excerpt
 from onoma.formats.tokens import WORD
 from onoma.schemes import LETTERS, OUTSIDE, Run, UnknownTagError
@@ -126,7 +127,7 @@ class TagReader:
             schemes.decode(tags, self._scheme, repaired.append)
         for start, end, label in repaired:
             self._source.report(
-                "ill-formed tags",
+                ILL_FORMED_TAGS,
                 lines[start],
                 f"The run {excerpt(' '.join(cells[start:end]))} is ill-formed in "
                 f"{self._scheme.name}. It was read as one {label} entity "

@@ -26,7 +26,7 @@ class Target(msgspec.Struct, frozen=True, kw_only=True):
                 f"{place}: {reason}, so {what} would be lost. "
                 f"Keep it with {remedy}, or accept such losses with --allow-loss."
             )
-        self.on_problem(Problem("lost entity", f"{reason}, so {what} was lost.", place))
+        self.on_problem(Problem("lost-entity", f"{reason}, so {what} was lost.", place))
 
     def continuous(self, doc: Doc, holder: str) -> list[Entity]:
         """The entities that are in one piece; the others are lost."""

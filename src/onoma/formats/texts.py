@@ -1,8 +1,8 @@
 """Text to tag: lines, whole files, folders, a table's column, documents and annotated files."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,15 @@ from msgspec.structs import replace
 from onoma.doc import Doc, Origin
 from onoma.errors import OnomaError, OnProblem, Problem, warn
 from onoma.formats.documents import office_kind, read_docx, read_pdf
-from onoma.formats.files import Source, name_of, numbered_lines, open_text
+from onoma.formats.files import (
+    Source,
+    is_hidden,
+    name_of,
+    natural_order,
+    numbered_lines,
+    open_text,
+    suffix_of,
+)
 from onoma.formats.reading import detect_format, read
 from onoma.formats.sheets import MissingColumnError, read_records
 
@@ -64,7 +72,7 @@ def read_texts(
             docs = iter([_whole(path, "\n".join(doc.text for doc in docs))])
     elif format != "text" and (format or options or detect_format(path, encoding)):
         docs = read(path, format=format, encoding=encoding, on_problem=on_problem, **options)
-    elif kind or (not format and not whole and _suffix(path) in _TABLES):
+    elif kind or (not format and not whole and suffix_of(path) in _TABLES):
         docs = _text_column(path, encoding, on_problem)
     elif whole:
         with open_text(path, encoding) as file:
@@ -97,10 +105,6 @@ def _text_column(path: Source, encoding: str | None, on_problem: OnProblem) -> I
         raise OnomaError(f"{error} Name the column to tag with --column{lines}.") from None
 
 
-def _suffix(path: Source) -> str:
-    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
-
-
 def _folder_files(folder: str, suffixes: tuple[str, ...], on_problem: OnProblem) -> list[str]:
     def refuse(error: OSError) -> None:
         raise error
@@ -112,7 +116,7 @@ def _folder_files(folder: str, suffixes: tuple[str, ...], on_problem: OnProblem)
         for path in (Path(parent, name) for name in _visible(names)):
             if path.suffix == ".txt" and path.with_suffix(".ann").is_file():
                 continue  # The brat file beside it gives this text.
-            (found if _suffix(path) in suffixes and path.is_file() else others).append(str(path))
+            (found if suffix_of(path) in suffixes and path.is_file() else others).append(str(path))
     if not found:
         kinds = ", ".join(filter(None, suffixes))
         raise OnomaError(f"{folder}: The folder has no file to tag. Onoma looks for {kinds}.")
@@ -124,6 +128,4 @@ def _folder_files(folder: str, suffixes: tuple[str, ...], on_problem: OnProblem)
 
 
 def _visible(names: list[str]) -> list[str]:
-    """With 2 before 10, and without Office's lock files or the litter of macOS archives."""
-    visible = (name for name in names if not name.startswith((".", "~$", "__MACOSX")))
-    return sorted(visible, key=lambda name: re.sub(r"\d+", lambda run: run[0].zfill(20), name))
+    return sorted(filterfalse(is_hidden, names), key=natural_order)

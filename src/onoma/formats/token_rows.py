@@ -12,7 +12,7 @@ from onoma.doc import Doc, Entity, Span
 from onoma.formats import tokens
 from onoma.formats.files import open_text
 from onoma.formats.rows import Grid
-from onoma.formats.source import Source, excerpt
+from onoma.formats.source import Line, Source, excerpt
 from onoma.formats.tags import Spelling, TagReader, recognise_spelling
 
 _WORD_KEYS = ("tokens", "words", "sentence", "text")
@@ -167,14 +167,17 @@ def read_uer(source: Source) -> Iterator[Doc]:
         raise source.error(1, "UER's files have the header text_a, a tab, label, and then tags.")
     header_line, grid, names = header
     rows = TokenRows(source)
-    for number, line in source:
-        if number > header_line and line.replace(grid.separator, "").strip():
-            cells = grid.cells(line)
-            if len(cells) != grid.width:
-                message = f"The header has {grid.width} columns, but this line has {len(cells)}."
-                raise source.error(number, message)
-            words, tags = (_uer_words(cells[names.index(name)]) for name in ("text_a", "label"))
-            yield rows.doc(words, None if source.options.tag_column == "words" else tags, number)
+
+    def doc(numbered: Line) -> Doc:
+        number, cells = numbered[0], grid.cells(numbered[1])
+        if len(cells) != grid.width:
+            message = f"The header has {grid.width} columns, but this line has {len(cells)}."
+            raise source.error(number, message)
+        words, tags = (_uer_words(cells[names.index(name)]) for name in ("text_a", "label"))
+        return rows.doc(words, None if source.options.tag_column == "words" else tags, number)
+
+    filled = (line for line in source if line[1].replace(grid.separator, "").strip())
+    return source.docs(doc, (line for line in filled if line[0] > header_line))
 
 
 def _uer_words(cell: str) -> list[str]:

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable
 from importlib import import_module
-from pathlib import Path
 
 from onoma.doc import Doc
 from onoma.errors import OnomaError, OnProblem, warn
+from onoma.formats.files import is_gzip_name, suffix_of
 from onoma.formats.target import Target
 
 _WRITERS = {
@@ -18,15 +18,15 @@ _WRITERS = {
     "label-studio": ("exports", "write_label_studio", ".json"),
     "brat": ("brat", "write_brat", ""),
     "markup": ("markup", "write_markup", ".markup"),
-    "csv": ("tables", "write_csv", ".csv"),
-    "xlsx": ("tables", "write_xlsx", ".xlsx"),
+    "csv": ("table_writer", "write_csv", ".csv"),
+    "xlsx": ("table_writer", "write_xlsx", ".xlsx"),
     "html": ("highlight", "write_html", ".html"),
     "pretty": ("highlight", "write_pretty", ".txt"),
 }
 WRITE_FORMATS = tuple(_WRITERS)
 _SCHEME_NAMES = ("io", "iob1", "iob2", "bio", "bioes", "iobes", "bmes", "bilou")
 _ALIASES = {"conll": "columns", "tsv": "columns", "iob": "columns", "json": "jsonl", "htm": "html"}
-_LOSSLESS = ("native", "tables", "highlight")
+_LOSSLESS = ("native", "table_writer", "highlight")
 
 
 def write(
@@ -46,9 +46,9 @@ def write(
     hold an entity the write stops, unless `allow_loss`.
     """
     name = None if path is None else os.fspath(path)
-    if name is not None and name.lower().endswith(".gz"):
-        raise OnomaError(f"{name}: Output is not compressed. Leave out -o and pipe it to gzip.")
     format, scheme = choose_format(name, format, scheme, characters or keep_text)
+    if format in ("brat", "xlsx") and is_gzip_name(name):
+        raise OnomaError(f"{name}: Output in {format} cannot be gzipped. Leave out .gz.")
     target = Target(
         path=name,
         on_problem=on_problem,
@@ -73,7 +73,7 @@ def choose_format(
     path: str | None, format: str | None, scheme: str | None, wants_columns: bool = False
 ) -> tuple[str, str | None]:
     """The format and scheme. The name of a scheme, such as `bmes`, means columns in it."""
-    name = (format or Path(path or "").suffix.removeprefix(".")).lower()
+    name = (format or suffix_of(path or "").removeprefix(".")).lower()
     if name in _SCHEME_NAMES:
         return "columns", scheme or name
     name = _ALIASES.get(name, name)

@@ -43,7 +43,7 @@ class Findings(msgspec.Struct, frozen=True):
             yield ""
         for kind, problems in _by_kind(self.problems).items():
             shown = problems if everything else problems[:SHOWN]
-            yield from _section(kind.capitalize(), shown, len(problems))
+            yield from _section(kind, shown, len(problems))
         if self.suspects:
             likeliest = self.suspects if everything else self.suspects[:SHOWN_SUSPECTS]
             described = [_describe(suspect) for suspect in likeliest]

@@ -1,0 +1,145 @@
+"""Writing the table of entities as CSV or xlsx, in which no cell may become a formula."""
+
+import csv
+import math
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+
+from onoma.doc import Doc, Entity
+from onoma.errors import OnomaError, OnProblem, Problem, warn
+from onoma.formats.files import Source, open_output
+from onoma.formats.sheets import Cell, Record
+from onoma.formats.tables import FORMULA, OPTIONAL, REQUIRED, from_json
+
+EXCEL_ROWS = 1_048_576
+EXCEL_COLUMNS = 16_384
+EXCEL_CELL = 32_767
+"""UTF-16 units in one cell."""
+_REPEATED = 2_000
+"""A longer cell stands only in its document's first row, or the table would grow quadratically."""
+
+
+def write_csv(
+    docs: Iterable[Doc], path: Source | None = None, on_problem: OnProblem = warn
+) -> None:
+    """Writes UTF-8 with the byte-order mark without which Excel misreads Chinese."""
+    with open_output(path) as file, _table(docs) as (header, rows):
+        if not file.isatty():
+            file.write("\ufeff")
+        writer = csv.writer(file)
+        writer.writerow(map(_escaped, header))
+        count, too_long = 1, False
+        for row in rows:
+            count, too_long = count + 1, too_long or any(map(_overflows, row))
+            writer.writerow(map(_escaped, row))
+    if too_long or count > EXCEL_ROWS:
+        excess = f"{EXCEL_CELL:,} characters in a cell" if too_long else f"{EXCEL_ROWS:,} rows"
+        message = f"The table is complete, but Excel cannot show more than {excess}."
+        on_problem(Problem("excel-limit", message, str(path or "")))
+
+
+def write_xlsx(docs: Iterable[Doc], path: Source | None) -> None:
+    """Writes every string as text, and goes on to a new sheet when one is full."""
+    from xlsxwriter import Workbook
+
+    with (
+        open_output(path, binary=True) as file,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+        if file.isatty():
+            raise OnomaError("A workbook cannot be shown in a terminal. Name a file with -o.")
+        options = {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
+        with _table(map(_within_cells, docs)) as (header, rows), Workbook(file, options) as book:
+            if len(header) > EXCEL_COLUMNS:
+                raise OnomaError(f"Excel holds only {EXCEL_COLUMNS:,} columns. Write CSV or JSONL.")
+            sheet, index = _new_sheet(book, header), 1
+            for row in rows:
+                if index == EXCEL_ROWS:
+                    sheet, index = _new_sheet(book, header), 1
+                for column, cell in enumerate(row):
+                    if isinstance(cell, bool):
+                        sheet.write_boolean(index, column, cell)
+                    elif not isinstance(cell, str) and abs(cell) < 1e15:
+                        sheet.write_number(index, column, cell)
+                    elif cell != "":  # Excel would round a number of more than 15 digits.
+                        sheet.write_string(index, column, str(cell))
+                index += 1
+
+
+@contextmanager
+def _table(docs: Iterable[Doc]) -> Iterator[tuple[list[str], Iterator[list[Cell]]]]:
+    """The header depends on every document, so they wait in a temporary file."""
+    keys: dict[str, None] = {}
+    used: set[str] = set()
+    with tempfile.TemporaryFile() as spool:
+        for doc in docs:
+            meta = {str(key): _plain(value) for key, value in (doc.meta or {}).items()}
+            entities = list(map(_entity_cells, doc.entities))
+            keys.update(dict.fromkeys(meta))
+            used.update(*entities, ["id"] if doc.id is not None else [])
+            spool.write(msgspec.json.encode([_plain(doc.id), doc.text, meta, entities]) + b"\n")
+        before = ["document", "id", "text"] if "id" in used else ["document", "text"]
+        after = [*REQUIRED[1:], *(name for name in OPTIONAL if name in used)]
+        ours = {*before, *after}
+        carried = [f"meta.{key}" if key in ours or key.startswith("meta.") else key for key in keys]
+
+        def rows() -> Iterator[list[Cell]]:
+            spool.seek(0)
+            for number, line in enumerate(spool, 1):
+                doc_id, text, meta, entities = msgspec.json.decode(line)
+                shared = [number, doc_id, text] if "id" in used else [number, text]
+                shared += [meta.get(key, "") for key in keys]
+                for cells in entities or [{}]:
+                    yield shared + [cells.get(name, "") for name in after]
+                    shared = ["" if len(str(cell)) > _REPEATED else cell for cell in shared]
+
+        yield before + carried + after, rows()
+
+
+def _entity_cells(entity: Entity) -> Record:
+    cells: Record = msgspec.to_builtins(entity)
+    cells["entity"] = cells.pop("text")
+    if entity.fragments:
+        cells["fragments"] = ";".join(f"{start} {end}" for start, end in entity.fragments)
+    if entity.value is not None:
+        bare = isinstance(entity.value, str) and from_json(entity.value) == entity.value != ""
+        cells["value"] = entity.value if bare else msgspec.json.encode(entity.value).decode()
+    return cells
+
+
+def _plain(value: Any) -> Cell:
+    if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return "" if value is None else msgspec.json.encode(value).decode()
+
+
+def _escaped(cell: Cell) -> Cell:
+    return "'" + cell if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def _overflows(cell: Cell) -> bool:
+    long = isinstance(cell, str) and 2 * len(cell) > EXCEL_CELL
+    return long and len(str(cell).encode("utf-16-le")) > 2 * EXCEL_CELL
+
+
+def _within_cells(doc: Doc) -> Doc:
+    values = [doc.text, doc.id, *(doc.meta or {}).values(), *(e.value for e in doc.entities)]
+    if any(_overflows(_plain(value)) for value in values):
+        raise OnomaError(
+            f"{doc.place() or repr(doc.text[:20])}: The document does not fit in an Excel cell, "
+            f"which holds {EXCEL_CELL:,} characters. Write CSV or JSONL, or split the text."
+        )
+    return doc
+
+
+def _new_sheet(book: Any, header: list[str]) -> Any:
+    sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    for column, name in enumerate(header):
+        sheet.set_column(column, column, {"text": 60, "entity": 24}.get(name, 12))
+        sheet.write_string(0, column, name, bold)
+    return sheet
