@@ -30,6 +30,9 @@ PROSE = [
     "text,label\n" + "What a fine film this is,pos\nA dull one I thought,neg\n" * 9,
     "text_a\tlabel\n很好\t1\n不好\t0\n",
     "# Title\n\nEND\n",
+    "O Romeo\nO Juliet\nO Captain\nO Lord\nO Canada\n",
+    "1 B\n2 E\n3 B\n4 B\n",
+    "Hello .\nWell ,\nSo :\nBye .\n",
 ]
 
 

@@ -141,3 +141,9 @@ def test_faults_are_named(path, row, message):
     path.write_text(f"document,text,entity,label,start,end\n1,Bo,Bo,PER,0,2\n{row}\n")
     with pytest.raises(OnomaError, match=message):
         list(read_table(path))
+
+
+def test_a_document_number_may_be_retyped_in_full_width(path):
+    rows = "document,text,entity,label,start,end\n１,甲乙,甲,A,0,1\n1 ,甲乙,乙,B,1,2\n"
+    path.write_bytes(rows.encode())
+    assert [len(doc.entities) for doc in read_table(path)] == [2]

@@ -87,7 +87,7 @@ def _both_columns(path: str, reader: Reader) -> tuple[list[Doc], list[Doc]]:
             "--feature-column do not apply. To use them, give two files."
         )
     lines = list(numbered_lines(path, options.get("encoding")))
-    shared = {name: options.get(name) for name in ("token_column", "tag_names")}
+    shared: dict[str, Any] = {name: options.get(name) for name in ("token_column", "tag_names")}
 
     def column(tags: int, other: int) -> list[Doc]:
         chosen = ReadOptions(tag_column=tags, feature_columns=[other], **shared)

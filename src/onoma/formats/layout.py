@@ -98,16 +98,24 @@ def is_surely_tagged(sample: Sample) -> bool:
                 return True
             # Two tags that share a label, as B-X and I-X do, are no accident.
             shared = len({cell[2:] for cell in distinct}) < len(distinct)
-            if shared or (OUTSIDE in distinct and size > (2 if len(distinct) > 1 else 4)):
+            outside = OUTSIDE in distinct and (
+                size > 2 if len(distinct) > 1 else index and size > 4
+            )
+            if shared or outside:
                 return True
         elif spelling is Spelling.SEGMENT:
-            if size > 3 and len(distinct) > 1 and all(len(word) == 1 for word in words):
+            if (
+                size > 3
+                and len(distinct) > 1
+                and all(len(word) == 1 for word in words)
+                and not _are_numbers(words)
+            ):
                 return True
         elif size > 4 and 2 * column.count(OUTSIDE) >= size:
             return True
     last = sample.columns[-1]
     known = [cell for cell in last if _PART_OF_SPEECH.fullmatch(cell)]
-    return 5 * len(known) >= 4 * size and len(set(known)) > 2
+    return 5 * len(known) >= 4 * size and len(set(known)) > 2 and any(map(str.isalpha, known))
 
 
 def is_plausibly_tagged(sample: Sample) -> bool:

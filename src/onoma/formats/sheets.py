@@ -168,7 +168,9 @@ def _names(header: Sequence[Cell], wanted: Sequence[str], place: str) -> list[st
     names = [str(cell).strip() for cell in header]
     for want in wanted:
         matches = [at for at, name in enumerate(names) if name == want]
-        matches = matches or [at for at, name in enumerate(names) if _key(name) == _key(want)]
+        matches = matches or [
+            at for at, name in enumerate(names) if cell_key(name) == cell_key(want)
+        ]
         if len(matches) > 1:
             raise OnomaError(f"{place}: {len(matches)} columns are named {want!r}. Rename them.")
         names[matches[0]] = want
@@ -180,12 +182,13 @@ def _names(header: Sequence[Cell], wanted: Sequence[str], place: str) -> list[st
     return names
 
 
-def _key(cell: Cell) -> str:
+def cell_key(cell: Cell) -> str:
+    """A cell whatever its case, width and padding."""
     return normalize("NFKC", str(cell)).strip().strip('"').casefold()
 
 
 def _is_header(row: Iterable[Cell], wanted: Sequence[str]) -> bool:
-    return set(map(_key, wanted)) <= set(map(_key, row))
+    return set(map(cell_key, wanted)) <= set(map(cell_key, row))
 
 
 def _missing(name: str, wanted: Sequence[str], top: Iterable[Sequence[Cell]]) -> OnomaError:

@@ -17,7 +17,7 @@ from onoma.errors import OnomaError, OnProblem, Problem, warn
 from onoma.formats.documents import office_kind
 from onoma.formats.files import Source, is_pipe
 from onoma.formats.problems import UNREADABLE_ROW, as_problem, stop, with_entities
-from onoma.formats.sheets import Cell, MissingColumnError, Record, read_records
+from onoma.formats.sheets import Cell, MissingColumnError, Record, cell_key, read_records
 
 REQUIRED = ("text", "entity", "label", "start", "end")
 OPTIONAL = ("fragments", "score", "source", "value", "kb_id", "boundary_score", "type_score")
@@ -81,7 +81,7 @@ def _rows(
 
 def _document(record: Record) -> object:
     """What the rows of one document share."""
-    return record.get("document") or (record.get("id"), record["text"])
+    return cell_key(record.get("document", "")) or (record.get("id"), record["text"])
 
 
 def _doc(rows: list[tuple[Origin, Record]], on_error: OnProblem) -> Doc:

@@ -117,6 +117,8 @@ class TagReader:
             if self._names:
                 known = f"The tag names cover the numbers 0 to {len(self._names) - 1}."
             message = f"Unknown tag {excerpt(error.tag)}. {known} Correct it."
+            if not error.tag.strip():
+                message = "The tag is empty. Fill it in, or choose another --tag-column."
             raise self._source.error(lines[cells.index(error.tag)], message) from None
         repaired: list[Run] = []
         runs = schemes.decode(tags, self._scheme, repaired.append)
