@@ -13,6 +13,11 @@ INSTALL = -m pip install --quiet --constraint constraints.txt
 
 demo: .venv-demo/ready
 	mkdir -p build/demo
+	$(<D)/bin/onoma generate examples/demo/templates-*.txt --fillers examples/demo/fillers.txt \
+		--hold-out 0.1 -o build/demo/train.jsonl --dev build/demo/dev.jsonl
+	$(<D)/bin/onoma train build/demo/train.jsonl --dev build/demo/dev.jsonl --epochs 6 \
+		-o build/demo/model
+	$(<D)/bin/onoma tag build/demo/model examples/demo/sentences.txt --to pretty
 
 test: .venv-test/ready
 	$(<D)/bin/ruff check .

@@ -1,3 +1,3 @@
-from onoma.cli import main
+from onoma.cli import program
 
-main()
+program()

@@ -114,7 +114,7 @@ class Training(_Section, frozen=True):
     method: Literal["gradient", "counts"] = "gradient"
     epochs: Count | None = None
     effort: Positive = 10.0
-    """With `epochs` unset: the epochs for 100,000 tokens. Four times the data gets half."""
+    """With `epochs` unset: the epochs for 100,000 tokens. Ten times the data gets half."""
     patience: Count | None = None
     """Stop after this many epochs without a better dev F1."""
     batch_tokens: Count = 800

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from onoma.decoding.calibration import Calibration, best_threshold, fit_calibration
+from onoma.decoding.calibration import Calibration, best_threshold, calibrated, fit_calibration
 
 
 def test_an_overconfident_model_is_brought_down():
@@ -9,7 +9,8 @@ def test_an_overconfident_model_is_brought_down():
     truth = random.uniform(0.05, 0.99, 20_000)
     correct = random.random(len(truth)) < truth
     odds = 3 * np.log(truth / (1 - truth)) + 1
-    scores = fit_calibration(odds, correct)(1 / (1 + np.exp(-odds)))
+    fit = fit_calibration(odds, correct)
+    scores = np.array([calibrated(p, fit.slope, fit.bias) for p in 1 / (1 + np.exp(-odds))])
     assert correct[abs(scores - 0.8) < 0.03].mean() == pytest.approx(0.8, abs=0.03)
 
 

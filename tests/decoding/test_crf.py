@@ -48,14 +48,14 @@ def brute_force(tag_set, scores, transitions):
     return {path: weight / sum(weights.values()) for path, weight in weights.items()}
 
 
-def found(tag_set, candidates):
+def found(candidates):
     result = {}
-    for (start, end, tag, _, *gaps), (probability,) in zip(*candidates, strict=True):
+    for (start, end, label, _, *gaps), (probability,) in zip(*candidates, strict=True):
         skipped = {
             start + at for a, b in zip(gaps[::2], gaps[1::2], strict=True) for at in range(a, b)
         }
         tokens = tuple(token for token in range(start, end) if token not in skipped)
-        result[tag_set.labels[tag], tokens] = probability
+        result[label, tokens] = probability
     return result
 
 
@@ -81,10 +81,10 @@ def test_agrees_with_brute_force(tag_set, length, seed):
     arguments = potentials, offsets, chain, crf.forward_backward(potentials, offsets, chain)
     likely = {entity: p for entity, p in expected.items() if p > 0.01}
     search = likely_entities(*arguments, floor=0.01, max_gaps=1)
-    assert found(tag_set, search) == pytest.approx(likely, abs=1e-5)
+    assert found(search) == pytest.approx(likely, abs=1e-5)
     on_path = {entity: expected[entity] for entity in entities_of(tag_set, best)}
     search = likely_entities(*arguments, floor=0.01, max_gaps=1, path=best)
-    assert found(tag_set, search) == pytest.approx(on_path, abs=1e-5)
+    assert found(search) == pytest.approx(on_path, abs=1e-5)
 
 
 @pytest.mark.parametrize("tag_set", TAG_SETS)

@@ -10,12 +10,12 @@ from onoma.features.keys import FeatureKeys
 from onoma.features.lexicon import Lexicon
 from onoma.features.vectors import Vectors
 from onoma.text.tokens import tokenise
-from onoma.text.windows import gather, segments
+from onoma.text.windows import Sequences, segments
 
 
 def batch(*texts):
     tokens = tokenise(texts, "words")
-    return gather(tokens, *segments(tokens, across_lines=False))[0]
+    return Sequences(*tokens[:2], segments(tokens, across_lines=False))
 
 
 @given(st.lists(st.integers(1, 2**32 - 1), unique=True, min_size=1))

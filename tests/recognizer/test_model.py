@@ -1,5 +1,5 @@
 import pickle
-from itertools import count, islice
+from itertools import count, islice, permutations
 
 import pytest
 from hypothesis import given
@@ -96,9 +96,11 @@ def test_a_document_keeps_its_fields_and_its_tokens_edges(model):
 
 
 def test_candidates_include_the_chosen_and_their_rivals(model):
-    text = "Now Zed Oslo Bob in 京北伟张 lives"
-    (doc,) = model.candidates([text])
-    assert set(model.tag(text).entities) < set(doc.entities)
+    texts = ["".join(order) for order in permutations(["Zed ", "Oslo ", "京", "伟", "in "])]
+    pairs = zip(model.tag_many(texts), model.candidates(texts), strict=True)
+    pairs = [(set(chosen.entities), set(possible.entities)) for chosen, possible in pairs]
+    assert all(chosen <= possible for chosen, possible in pairs)
+    assert any(chosen < possible for chosen, possible in pairs)
 
 
 def test_knows_its_training_entities_and_travels(model):

@@ -50,7 +50,7 @@ def test_texts_are_cut_independently(texts):
 
 def test_only_a_wrapped_line_runs_on():
     def lengths(text):
-        return segments(tokenise([text], "words"), across_lines=False)[1].tolist()
+        return np.diff(segments(tokenise([text], "words"), across_lines=False)).tolist()
 
     assert lengths("张三\r\n李四") == [2, 2]
     assert lengths("甲" * 30 + "\r\n乙") == [31]
@@ -63,7 +63,7 @@ def test_each_token_is_owned_once_with_a_margin(lengths, margin):
     lengths = np.array(lengths)
     edges = np.append(0, lengths.cumsum())
     owned = []
-    for first, length, low, high in windows(edges[:-1], lengths, margin).tolist():
+    for first, length, low, high in windows(edges, margin).tolist():
         assert first in edges or low - first >= margin
         assert first + length in edges or first + length - high >= margin
         owned.extend(range(low, min(high, first + length)))

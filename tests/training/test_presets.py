@@ -12,7 +12,7 @@ from onoma.features.featuriser import Featuriser
 from onoma.nn.network import Network
 from onoma.runtime.session import Session
 from onoma.text.tokens import tokenise
-from onoma.text.windows import gather, segments
+from onoma.text.windows import Sequences, segments
 
 TEXTS = ["好", "Zbigniewski Nov2031 见了𠮷田", "张伟住在北京。" * 30, "Now Bob lives in Rome."]
 ALL_EMBEDDERS = (
@@ -65,7 +65,7 @@ def test_contract(config, people, tmp_path):
     session = Session(graph, weights)
     for some in (TEXTS[:1], TEXTS):
         tokens = tokenise(some, card.reading.unit)
-        features = featuriser(gather(tokens, *segments(tokens, across_lines=False))[0])
+        features = featuriser(Sequences(*tokens[:2], segments(tokens, across_lines=False)))
         np.testing.assert_allclose(session(features), network.score(features), atol=2e-3)
 
 

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from onoma import Doc, Entity
 from onoma.config import Head, Training, load_preset
 from onoma.decoding.decoder import Decoder
+from onoma.decoding.selection import Scoring
 from onoma.doc import Origin
 from onoma.recognizer.pipeline import Pipeline
-from onoma.runtime.card import Card, Scoring
+from onoma.runtime.card import Card
 from onoma.training.alignment import align
 from onoma.training.batches import Corpus
 from onoma.training.splits import hold_out, shortened

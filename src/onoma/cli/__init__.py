@@ -1,5 +1,7 @@
 """The `onoma` command. Each subcommand is `command` in the module of its name."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -61,3 +63,12 @@ class _StandardError(logging.Handler):
 @click.version_option(package_name="onoma")
 def main() -> None:
     """Named-entity recognition for Chinese and English."""
+
+
+def program() -> None:
+    """`main`, as a process of its own."""
+    # Imports and corpora are millions of objects with no cycles among them. Looking for cycles at
+    # the usual rate, and again on the way out, would take a third of a short run.
+    gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
+    main()

@@ -1,13 +1,17 @@
 """Turning a model's probabilities, which are too sure of themselves, into ones that hold."""
 
+import math
+
 import msgspec
 import numpy as np
 
-from onoma.arrays import Floats
+from onoma.arrays import Floats, compiled
 
 # How firmly the fit is held to "no change". It decides when there are only a few dev entities.
 _PRIOR = 1.0
 _LOWEST_THRESHOLD = 0.2
+# Nearer to 0 or 1 than this, a probability is mostly rounding error.
+_SUREST = 1e-6
 
 
 class Calibration(msgspec.Struct, frozen=True):
@@ -16,15 +20,13 @@ class Calibration(msgspec.Struct, frozen=True):
     slope: float = 1.0
     bias: float = 0.0
 
-    def __call__(self, probabilities: Floats) -> Floats:
-        return _sigmoid(self.slope * log_odds(probabilities) + self.bias)
 
-
-def log_odds(probabilities: Floats) -> Floats:
-    # Past this, the network's rounding errors would show.
-    held = np.minimum(np.maximum(probabilities, 1e-6), 1 - 1e-6)
-    odds: Floats = np.log(held / (1 - held))
-    return odds
+@compiled
+def calibrated(probability: float, slope: float, bias: float) -> float:
+    """To four decimals, so that the last bits of a batch's arithmetic do not show."""
+    held = min(max(probability, _SUREST), 1 - _SUREST)
+    score = 1 / (1 + math.exp(-bias - slope * math.log(held / (1 - held))))
+    return round(score, 4)
 
 
 def fit_calibration(odds: Floats, correct: Floats) -> Calibration:

@@ -1,4 +1,4 @@
-"""Entities with their exact probabilities under a CRF, and the choice among those that clash."""
+"""Entities with their exact probabilities under a CRF."""
 
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ def likely_entities(
     max_gaps: int = 0,
     path: Ints = NO_PATH,
 ) -> Candidates:
-    """Every entity more probable than `floor`, or else those on `path`. LABEL holds a tag.
+    """Every entity more probable than `floor`, or else those on `path`.
 
     Entities that are under way at one token exclude each other, so at most 1 / floor of them are
     followed at a time: the cost is linear in the text however the model behaves.
@@ -73,31 +73,6 @@ def merged(candidates: Candidates) -> Candidates:
     return Candidates(rows[order[firsts]], np.add.reduceat(probabilities[order], firsts).clip(0, 1))
 
 
-def without_clashes(rows: Ints, probabilities: Floats) -> Ints:
-    """The indexes that remain if each entity, likeliest first, claims its tokens in its layer."""
-    order = np.argsort(-probabilities, kind="stable")
-    if len(rows) < 2:
-        return order
-    taken = np.zeros((rows[:, LAYER].max() + 1, rows[:, END].max()), np.bool_)
-    return order[: _claim(rows, order, taken)]
-
-
-@compiled
-def _claim(rows: Ints, order: Ints, taken: Ints) -> int:
-    count = 0
-    for rank in range(len(order)):
-        index = order[rank]
-        layer, free = rows[index, LAYER], True
-        for token in range(rows[index, START], rows[index, END]):
-            free = free and not taken[layer, token]
-        if free:
-            for token in range(rows[index, START], rows[index, END]):
-                taken[layer, token] = True
-            order[count] = index
-            count += 1
-    return count
-
-
 @compiled
 def _search(
     potentials: Floats,
@@ -105,6 +80,7 @@ def _search(
     weights: Floats,
     followers: Ints,
     bounds: Ints,
+    labels: Ints,
     forward: Floats,
     backward: Floats,
     scales: Floats,
@@ -158,7 +134,8 @@ def _search(
                     if count < len(rows):
                         for field in range(n_fields):
                             rows[count, field] = open_rows[now, index, field]
-                        rows[count, END], probabilities[count, 0] = token + 1, closing
+                        rows[count, END], rows[count, LABEL] = token + 1, labels[tag]
+                        probabilities[count, 0] = closing
                     count += 1
             n_open = n_later
     return count

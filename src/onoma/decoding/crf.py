@@ -38,9 +38,8 @@ def forward_backward(potentials: Floats, offsets: Ints, chain: Chain) -> Lattice
     lattice = Lattice(
         np.zeros(potentials.shape), np.zeros(potentials.shape), np.empty(len(potentials))
     )
-    _forward(potentials, offsets, *chain, lattice.forward, lattice.scales)
-    reverse = np.ascontiguousarray(chain.weights.T)
-    _backward(potentials, offsets, *chain, reverse, *lattice)
+    _forward(potentials, offsets, *chain[:3], lattice.forward, lattice.scales)
+    _backward(potentials, offsets, *chain[:3], chain.weights.T.copy(), *lattice)
     return lattice
 
 
@@ -54,7 +53,14 @@ def negative_log_likelihood(
     score_gradient = np.empty(scores.shape, np.float32)
     transition_gradient = np.zeros(chain.weights.shape)
     loss = _gradients(
-        relative, potentials, tags, offsets, *chain, *lattice, score_gradient, transition_gradient
+        relative,
+        potentials,
+        tags,
+        offsets,
+        *chain[:3],
+        *lattice,
+        score_gradient,
+        transition_gradient,
     )
     return loss, score_gradient, transition_gradient
 
@@ -63,7 +69,7 @@ def viterbi(potentials: Floats, offsets: Ints, chain: Chain) -> Ints:
     """The likeliest legal tag of each token."""
     path = np.empty(len(potentials), np.int64)
     best, sources = np.zeros(potentials.shape), np.zeros(potentials.shape, np.int32)
-    _viterbi(potentials, offsets, *chain, best, sources, path)
+    _viterbi(potentials, offsets, *chain[:3], best, sources, path)
     return path
 
 

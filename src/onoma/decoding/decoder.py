@@ -38,7 +38,7 @@ class Decoder:
 
     def __call__(self, scores: Floats, offsets: Ints, joined: Ints) -> Candidates:
         """`joined` is the tokens' JOINED column: entities keep to the data's own tokens."""
-        given = bool(joined.any())
+        given = bool(np.count_nonzero(joined))
         found = []
         for number, (tags, columns, chain) in enumerate(self._layers):
             own = scores[:, columns]
@@ -52,7 +52,6 @@ class Decoder:
                 max_gaps=self._max_gaps,
                 path=crf.viterbi(potentials, offsets, chain) if self._plan.viterbi else NO_PATH,
             )
-            candidates.rows[:, LABEL] = tags.labels[candidates.rows[:, LABEL]]
             candidates.rows[:, LAYER] = number
             found.append(candidates)
         candidates = found[0] if len(found) == 1 else merged(Candidates.joined(found))

@@ -20,6 +20,8 @@ class Chain(NamedTuple):
     """[tags, 3]: the tags that continue the same entity, then -1."""
     bounds: Ints
     """See `TagSet`: outside, first closing tag, one past the last, first gap tag."""
+    labels: Ints
+    """[tags]: the label of each."""
 
 
 class TagSet:
@@ -56,7 +58,7 @@ class TagSet:
     def chain(self, transitions: Floats) -> Chain:
         """`transitions`, [tags + 1, tags + 1], are log weights; illegal ones are ignored."""
         weights = np.exp(transitions.astype(np.float64)) * self.legal
-        return Chain(weights, self._followers, self._bounds)
+        return Chain(weights, self._followers, self._bounds, self.labels)
 
     def mark(self, tags: Ints, pieces: Pieces, label: int) -> None:
         """Write one entity into a row of tags."""

@@ -10,7 +10,10 @@ def layout(encoder: Encoder, offsets: Ints) -> Arrays:
     if isinstance(encoder, NoEncoder):
         return {}
     if isinstance(encoder, Convolution):
-        return {f"around_{reach}": _around(offsets, reach) for reach in set(encoder.dilations)}
+        reaches = np.array(encoder.dilations)
+        around = np.empty((len(reaches), 3 * int(offsets[-1])), np.int64)
+        _fill_around(offsets, reaches, around)
+        return {"around": around}
     lengths = np.diff(offsets)
     steps = np.arange(lengths.max())[:, None]
     # Padding repeats a token of the same sequence, and comes last in both directions.
@@ -26,19 +29,15 @@ def layout(encoder: Encoder, offsets: Ints) -> Arrays:
     }
 
 
-def _around(offsets: Ints, reach: int) -> Ints:
-    """[3 * tokens]: each token between its two neighbours; one past the end where it has none."""
-    out = np.empty(3 * offsets[-1], np.int64)
-    _fill_around(offsets, reach, out)
-    return out
-
-
 @compiled
-def _fill_around(offsets: Ints, reach: int, out: Ints) -> None:
+def _fill_around(offsets: Ints, reaches: Ints, out: Ints) -> None:
+    """For each layer, each token between its two neighbours; one past the end where it has none."""
     nothing = offsets[len(offsets) - 1]
-    for sequence in range(len(offsets) - 1):
-        first, stop = offsets[sequence], offsets[sequence + 1]
-        for token in range(first, stop):
-            out[3 * token] = token - reach if token - reach >= first else nothing
-            out[3 * token + 1] = token
-            out[3 * token + 2] = token + reach if token + reach < stop else nothing
+    for layer in range(len(reaches)):
+        reach = reaches[layer]
+        for sequence in range(len(offsets) - 1):
+            first, stop = offsets[sequence], offsets[sequence + 1]
+            for token in range(first, stop):
+                out[layer, 3 * token] = token - reach if token - reach >= first else nothing
+                out[layer, 3 * token + 1] = token
+                out[layer, 3 * token + 2] = token + reach if token + reach < stop else nothing

@@ -3,8 +3,6 @@
 `onoma.features.layout` makes the indexes that they take.
 """
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 
@@ -25,17 +23,16 @@ class IdentityEncoder(nn.Module):
 
 
 class ConvolutionEncoder(nn.Module):
-    def __init__(self, *, width: int, dilations: Sequence[int], dropout: float) -> None:
+    def __init__(self, *, width: int, n_layers: int, dropout: float) -> None:
         super().__init__()
         self.width = width
-        self.dilations = dilations
-        self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in dilations)
+        self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in range(n_layers))
         self.dropout = Dropout(dropout)
 
     def forward(self, states: Tensor, inputs: Inputs) -> Tensor:
         nothing = torch.zeros(1, self.width, device=states.device)
-        for layer, dilation in zip(self.layers, self.dilations, strict=True):
-            around = torch.cat([states, nothing]).index_select(0, inputs[f"around_{dilation}"])
+        for number, layer in enumerate(self.layers):
+            around = torch.cat([states, nothing]).index_select(0, inputs["around"][number])
             states = states + self.dropout(layer(around.view(-1, 3 * self.width)).relu())
         return states
 

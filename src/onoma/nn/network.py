@@ -79,7 +79,7 @@ def _encoder(
 ):
     if isinstance(part, parts.Convolution):
         return encoders.ConvolutionEncoder(
-            width=width, dilations=part.dilations, dropout=part.dropout
+            width=width, n_layers=len(part.dilations), dropout=part.dropout
         )
     if isinstance(part, parts.Recurrent):
         return encoders.RecurrentEncoder(

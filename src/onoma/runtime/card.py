@@ -1,12 +1,10 @@
 """What a model folder's onoma.json says."""
 
 import msgspec
-import numpy as np
 
-from onoma.arrays import Array, Floats
 from onoma.config import Config
-from onoma.decoding.calibration import Calibration
 from onoma.decoding.plan import HeadPlan
+from onoma.decoding.selection import Scoring
 from onoma.text.tokens import Reading
 
 FORMAT_VERSION = 1
@@ -19,20 +17,6 @@ class Epoch(msgspec.Struct, frozen=True):
     dev_f1: float | None
     seconds: float
     """Since training began."""
-
-
-class Scoring(msgspec.Struct, frozen=True):
-    """How an entity's score is made, and the least that it must be."""
-
-    contiguous: Calibration = Calibration()
-    discontinuous: Calibration = Calibration()
-    threshold: float = 0.0
-
-    def scores(self, probabilities: Floats, has_gaps: Array | None) -> Floats:
-        scores = self.contiguous(probabilities)
-        if has_gaps is not None:
-            scores = np.where(has_gaps, self.discontinuous(probabilities), scores)
-        return scores.round(4)
 
 
 class Card(msgspec.Struct, frozen=True, kw_only=True):

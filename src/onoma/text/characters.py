@@ -32,7 +32,7 @@ class Characters(NamedTuple):
 def normalise(text: str) -> Characters:
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     kinds = _kinds.take(codes)
-    if not kinds.all():
+    if np.count_nonzero(kinds) < len(kinds):
         for code in set(codes[kinds == 0].tolist()):
             _describe(code)
         kinds = _kinds.take(codes)

@@ -6,6 +6,7 @@ agree. The data's own tokens only limit where entities may start and end.
 
 import zlib
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -74,7 +75,7 @@ def tokenise(
 ) -> Tokens:
     """Cut the texts into tokens, and also at the offsets that `cuts` gives for each."""
     characters = normalise("".join(texts))
-    text_starts = np.array([0, *map(len, texts)]).cumsum()
+    text_starts = np.array([0, *accumulate(map(len, texts))])
     size = len(characters.kinds)
     forced = _NO_CUTS
     if cuts is not None:

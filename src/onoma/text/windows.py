@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onoma.arrays import Ints
+from onoma.arrays import Ints, compiled
 from onoma.text.characters import Characters
 from onoma.text.tokens import GAP, NEW_LINE, NEW_TEXT, Tokens
 
@@ -20,22 +20,36 @@ class Sequences(NamedTuple):
     """[sequences + 1]: where each sequence starts."""
 
 
-def segments(tokens: Tokens, *, across_lines: bool) -> tuple[Ints, Ints]:
-    """The first token and the length of each stretch that no entity can leave."""
-    starts = np.flatnonzero(tokens.table[:, GAP] >= (NEW_TEXT if across_lines else NEW_LINE))
-    return starts, np.append(starts[1:], len(tokens.table))[: len(starts)] - starts
+def segments(tokens: Tokens, *, across_lines: bool) -> Ints:
+    """The edges of the stretches of tokens that no entity can leave."""
+    edges = np.empty(len(tokens.table) + 1, np.int64)
+    return edges[: _find_edges(tokens.table, NEW_TEXT if across_lines else NEW_LINE, edges)]
 
 
-def windows(starts: Ints, lengths: Ints, margin: int) -> Ints:
+@compiled
+def _find_edges(table: Ints, least_gap: int, edges: Ints) -> int:
+    count = 0
+    for token in range(len(table) + 1):
+        if token == len(table) or table[token, GAP] >= least_gap:
+            edges[count] = token
+            count += 1
+    return count
+
+
+def window_size(margin: int) -> int:
+    return 8 * margin
+
+
+def windows(edges: Ints, margin: int) -> Ints:
     """Cover segments with windows: rows of first token, length, and the range that each owns.
 
     An entity belongs to the one window that owns its first token. That window reaches `margin`
     tokens further each way, so the entity lies inside it, whole and with its context.
     """
-    step = 6 * margin
-    ends = starts + lengths
+    step = window_size(margin) - 2 * margin
+    starts, ends, lengths = edges[:-1], edges[1:], np.diff(edges)
     rows = np.array([starts, lengths, starts, ends]).T
-    long = lengths > step + 2 * margin
+    long = lengths > window_size(margin)
     if not long.any():
         return rows
     pieces = []

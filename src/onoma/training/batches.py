@@ -26,7 +26,8 @@ class Corpus:
     def __init__(self, aligned: Aligned, gold: Gold, *, with_spans: bool) -> None:
         self.tokens: Tokens = aligned.tokens
         self.gold = gold
-        self.starts, self.lengths = segments(self.tokens, across_lines=aligned.reading.across_lines)
+        edges = segments(self.tokens, across_lines=aligned.reading.across_lines)
+        self.starts, self.lengths = edges[:-1], np.diff(edges)
         self._with_spans = with_spans
         self._swappable = _swappable(gold)
 

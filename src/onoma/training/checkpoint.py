@@ -8,9 +8,10 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from onoma.arrays import Arrays
+from onoma.decoding.selection import Scoring
 from onoma.errors import OnomaError, log
 from onoma.formats.files import open_output
-from onoma.runtime.card import Epoch, Scoring
+from onoma.runtime.card import Epoch
 
 
 class Progress(msgspec.Struct):

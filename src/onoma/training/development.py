@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from onoma.decoding.calibration import Calibration, best_threshold, fit_calibration, log_odds
+from onoma.decoding.calibration import Calibration, best_threshold, calibrated, fit_calibration
 from onoma.decoding.decoder import Decoder
+from onoma.decoding.selection import Scoring
 from onoma.doc import Doc
 from onoma.features.featuriser import Featuriser
 from onoma.nn.network import Network
 from onoma.recognizer.pipeline import Pipeline
-from onoma.runtime.card import Card, Scoring
+from onoma.runtime.card import Card
 
 # Scores are rounded. Through this gentle slope, they still tell the surest entities apart.
 _PROBE = Calibration(slope=0.25)
@@ -41,10 +42,11 @@ class Development:
             for entity in doc.entities
         ]
         probed, correct, split = np.array(found, np.float64).reshape(-1, 3).T
-        odds = log_odds(probed) / _PROBE.slope
+        odds = np.log(probed / (1 - probed)) / _PROBE.slope
         fits = [fit_calibration(odds[split == kind], correct[split == kind]) for kind in (0, 1)]
         scoring = Scoring(fits[0], fits[1])
-        scores = scoring.scores(1 / (1 + np.exp(-odds)), split)
+        raw = zip((1 / (1 + np.exp(-odds))).tolist(), split.astype(int).tolist(), strict=True)
+        scores = np.array([calibrated(p, fits[kind].slope, fits[kind].bias) for p, kind in raw])
         if not card.head.viterbi:
             scoring = replace(scoring, threshold=best_threshold(scores, correct, self.n_entities))
         kept = scores >= scoring.threshold

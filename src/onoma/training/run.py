@@ -14,13 +14,14 @@ from msgspec.structs import replace
 
 from onoma.arrays import Ints
 from onoma.config import Config, Lookup, load_config, load_preset
+from onoma.decoding.selection import Scoring
 from onoma.doc import Doc
 from onoma.errors import OnomaError, OnProblem, some_warnings
 from onoma.features.featuriser import Featuriser
 from onoma.nn.network import Network
 from onoma.recognizer import Recognizer, load
 from onoma.recognizer.model import SEEN, fingerprint
-from onoma.runtime.card import Card, Scoring
+from onoma.runtime.card import Card
 from onoma.runtime.folder import Bundle
 from onoma.text.windows import gather
 from onoma.training.alignment import align

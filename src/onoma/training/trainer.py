@@ -27,7 +27,7 @@ _SECONDS_BETWEEN_CHECKPOINTS = 2.0
 
 
 def count_epochs(settings: Training, n_tokens: int) -> int:
-    wanted = round(settings.effort * math.sqrt(100_000 / n_tokens))
+    wanted = round(settings.effort * (100_000 / n_tokens) ** 0.3)
     return settings.epochs or min(max(wanted, _FEWEST_EPOCHS), _MOST_EPOCHS)
 
 
