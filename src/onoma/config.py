@@ -169,11 +169,11 @@ class Config(_Section, kw_only=True, frozen=True):
             raise ValueError(f"`n_heads` must divide the embedders' total width, {self.width}")
         countable = self.is_linear and isinstance(first, Lookup) and not first.pretrained
         if self.training.method == "counts" and not (
-            countable and self.head.kind in ("auto", "crf", "layers")
+            countable and self.head.kind in ("crf", "layers")
         ):
             raise ValueError(
                 "The method `counts` needs one lookup with no width or pretrained table, "
-                "no encoder, and a CRF head"
+                "no encoder, and the head `crf` or `layers`"
             )
 
 

@@ -95,6 +95,12 @@ def test_a_document_keeps_its_fields_and_its_tokens_edges(model):
     assert all(entity.start in starts and entity.end in ends for entity in doc.entities)
 
 
+def test_a_window_that_starts_inside_a_given_token_leaves_its_batch_mates_alone(model):
+    long = Doc("好的" * 700, tokens=[(0, 1), *((at, at + 2) for at in range(1, 1399, 2))])
+    short = "张伟住在乌鲁木齐"
+    assert next(model.tag_many([short, long])) == model.tag(short)
+
+
 def test_candidates_include_the_chosen_and_their_rivals(model):
     texts = ["".join(order) for order in permutations(["Zed ", "Oslo ", "京", "伟", "in "])]
     pairs = zip(model.tag_many(texts), model.candidates(texts), strict=True)

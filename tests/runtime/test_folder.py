@@ -44,9 +44,18 @@ def test_a_card_that_cannot_be_followed(copy, change, message):
         onoma.load(copy)
 
 
+def test_labels_may_be_renamed_but_the_rest_must_fit_the_weights(copy):
+    path = copy / "onoma.json"
+    path.write_text(path.read_text().replace('"PER"', '"NAME"'))
+    assert onoma.load(copy).tag(TEXT).entities[0].label == "NAME"
+    path.write_text(path.read_text().replace('"suffix"', '"short-suffix"'))
+    with pytest.raises(OnomaError, match="has been edited"):
+        onoma.load(copy)
+
+
 def test_never_writes_over_another_folder(model, tmp_path):
-    (tmp_path / "thesis.txt").write_text("mine")
-    for path in (tmp_path, tmp_path / "thesis.txt"):
+    (tmp_path / "onoma.json").write_text("mine")
+    for path in (tmp_path, tmp_path / "onoma.json"):
         with pytest.raises(OnomaError, match="not a model folder"):
             model.save(path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -1,5 +1,8 @@
+import re
+
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import onoma
 from onoma import Doc, Entity, OnomaError
@@ -93,6 +96,28 @@ def test_a_new_label_does_not_erase_the_old(model, people):
     assert continued.labels == ("LOC", "PER", "DRUG")
     assert found(continued, "张伟在吃青霉素。") == {("张伟", "PER"), ("青霉素", "DRUG")}
     assert onoma.evaluate(continued, people).f1 > 0.95
+
+
+def test_a_role_is_added_on_top_of_the_names(model, people):
+    docs = [Doc(d.text, [replace(d.entities[0], label="RESIDENT")]) for d in people[:30:2]]
+    continued = onoma.train(docs, from_model=model)
+    assert {("张伟", "PER"), ("张伟", "RESIDENT")} <= found(continued, "张伟住在北京。")
+    assert len(continued.history) != len(model.history)
+
+
+def test_continuing_in_another_language_brings_its_tables(people):
+    english = onoma.train(people[30:], preset="fast", epochs=1)
+    both = onoma.train(people[:30], from_model=english, epochs=1)
+    assert "chinese" not in english.card.config.embedders[0].pretrained
+    assert both.card.config.embedders == load_preset("fast").embedders
+
+
+def test_spaces_as_tokens_agree_with_given_tokens(people):
+    config = replace(load_preset("fast"), tokens="characters-and-spaces")
+    model = onoma.train(people[30:], config=config, epochs=12)
+    text = "Now Ann Lee lives in Oslo."
+    tokens = [match.span() for match in re.finditer(r"\w+|\.", text)]
+    assert found(model, Doc(text, tokens=tokens)) == {("Ann Lee", "PER"), ("Oslo", "LOC")}
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from onoma import Doc, Entity
 from onoma.config import Head, Training, load_preset
+from onoma.decoding.calibration import Calibration
 from onoma.decoding.decoder import Decoder
 from onoma.decoding.selection import Scoring
 from onoma.doc import Origin
@@ -40,10 +41,11 @@ def decoded(doc, aligned, plan, gold):
         scores[range(len(tags)), columns.start + tags] = 40
     card = Card(
         onoma="",
+        recipe=load_preset("fast"),
         config=load_preset("fast"),
         reading=aligned.reading,
         head=plan,
-        scoring=Scoring(threshold=0.5),
+        scoring=Scoring(*[Calibration(threshold=0.5)] * 2),
     )
     return Pipeline(card, lambda batch: {}, lambda features: scores, Decoder(plan, {}))([doc.text])[
         0
@@ -81,6 +83,23 @@ def test_spans_off_token_edges_are_kept_and_reported():
     aligned, _, _, problems = planned([doc, touching], unit="words")
     assert [p.kind for p in problems] == ["inside-word", "blank", "padded", "touching-fragments"]
     assert [mention.pieces for mention in aligned.mentions] == [((1, 2),), ((4, 5),), ((6, 8),)]
+
+
+def test_an_entity_keeps_its_marks_and_one_inside_a_given_token_is_reported():
+    heart = Doc("I ❤\ufe0f x", [Entity(2, 3, "A")])
+    inside = Doc("NewYork-based", [Entity(0, 7, "A")], tokens=[(0, 13)])
+    aligned, _, _, problems = planned([heart, inside], unit="words")
+    assert [mention.pieces for mention in aligned.mentions] == [((1, 2),), ((3, 4),)]
+    assert "own tokens" in problems[-1].message
+
+
+def test_a_list_of_names_is_not_segmentation():
+    assert not planned([Doc(name, [Entity(0, 3, "PER")]) for name in ("Ann", "Bob")])[1].covers_text
+
+
+def test_many_labels_in_layers_choose_the_span_head():
+    docs = [Doc("甲乙", [Entity(0, 2, f"A{n}"), Entity(0, 1, f"B{n}")]) for n in range(31)]
+    assert (planned(docs[1:])[1].kind, planned(docs)[1].kind) == ("layers", "span")
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,9 @@ def _model(folder: Path, as_json: bool) -> str:
         for part in card.config.embedders
     ]
     size = sum((folder / name).stat().st_size for name in card.files.values())
-    decoding = "Viterbi" if card.head.viterbi else f"scores from {card.scoring.threshold:.2f}"
+    decoding = (
+        "Viterbi" if card.head.viterbi else f"scores from {card.scoring.contiguous.threshold:.2f}"
+    )
     return _aligned(
         {
             "Labels": ", ".join(card.head.labels),

@@ -12,7 +12,7 @@ from onoma.cli.options import reading_options
 from onoma.doc import Doc
 from onoma.errors import log, some_warnings, warn
 from onoma.formats import read
-from onoma.runtime.folder import check_destination
+from onoma.runtime.folder import check_destination, checkpoint_path
 
 _PATH = click.Path(path_type=Path)
 
@@ -53,7 +53,7 @@ def command(
             for path in paths:
                 yield from read(path, on_problem=on_problem, **reading)
 
-    checkpoint = Path(f"{output.resolve()}.checkpoint")
+    checkpoint = checkpoint_path(output)
     try:
         model = train(
             docs(*data),

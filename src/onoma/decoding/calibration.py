@@ -15,10 +15,11 @@ _SUREST = 1e-6
 
 
 class Calibration(msgspec.Struct, frozen=True):
-    """Platt scaling: a straight line between log odds."""
+    """Platt scaling, a straight line between log odds; and the least score that is kept."""
 
     slope: float = 1.0
     bias: float = 0.0
+    threshold: float = 0.0
 
 
 @compiled

@@ -52,16 +52,8 @@ def negative_log_likelihood(
     lattice = forward_backward(potentials, offsets, chain)
     score_gradient = np.empty(scores.shape, np.float32)
     transition_gradient = np.zeros(chain.weights.shape)
-    loss = _gradients(
-        relative,
-        potentials,
-        tags,
-        offsets,
-        *chain[:3],
-        *lattice,
-        score_gradient,
-        transition_gradient,
-    )
+    out = np.empty(scores.shape[1]), score_gradient, transition_gradient
+    loss = _gradients(relative, potentials, tags, offsets, *chain[:3], *lattice, *out)
     return loss, score_gradient, transition_gradient
 
 
@@ -168,6 +160,7 @@ def _gradients(
     forward: Floats,
     backward: Floats,
     scales: Floats,
+    onward: Floats,
     score_gradient: Floats,
     transition_gradient: Floats,
 ) -> float:
@@ -185,11 +178,18 @@ def _gradients(
                     transition_gradient[tag, edge] += share
                 if token == first:
                     transition_gradient[edge, tag] += share
-                elif share > _NEGLIGIBLE:
-                    mass = potentials[token, tag] * backward[token, tag] * scales[token]
-                    for source in range(n_tags):
-                        arriving = forward[token - 1, source] * weights[source, tag]
-                        transition_gradient[source, tag] += arriving * mass
+                onward[tag] = potentials[token, tag] * backward[token, tag] * scales[token]
+            for source in range(n_tags if token > first else 0):
+                mass = forward[token - 1, source]
+                if mass * backward[token - 1, source] < _NEGLIGIBLE:
+                    continue
+                for tag in range(bounds[0] + 1 if bounds[1] <= source < bounds[2] else 0):
+                    transition_gradient[source, tag] += mass * weights[source, tag] * onward[tag]
+                for slot in range(3):
+                    tag = followers[source, slot]
+                    if tag < 0:
+                        break
+                    transition_gradient[source, tag] += mass * weights[source, tag] * onward[tag]
             tag = gold[token]
             loss -= np.log(scales[token] * weights[previous, tag]) + relative[token, tag]
             score_gradient[token, tag] -= 1

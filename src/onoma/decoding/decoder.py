@@ -39,6 +39,9 @@ class Decoder:
     def __call__(self, scores: Floats, offsets: Ints, joined: Ints) -> Candidates:
         """`joined` is the tokens' JOINED column: entities keep to the data's own tokens."""
         given = bool(np.count_nonzero(joined))
+        if given:  # A window may start inside a token, but that must not reach the sequence before.
+            joined = joined.copy()
+            joined[offsets[:-1]] = joined[offsets[:-1]].clip(max=0)
         found = []
         for number, (tags, columns, chain) in enumerate(self._layers):
             own = scores[:, columns]
@@ -83,9 +86,12 @@ class Decoder:
             rows[:, LABEL] = ranked[:, rank]
             rows[:, LAYER] += rank * len(self._layers)
             typed = 1 / (1 + np.exp(-np.take_along_axis(logits, ranked[:, [rank]], 1).clip(-30)))
-            found.append(Candidates(rows, np.hstack([spans.probabilities, typed])))
-        candidates = Candidates.joined(found)
-        return candidates.take(np.flatnonzero(candidates.probabilities.prod(axis=1) > FLOOR))
+            both = np.hstack([spans.probabilities, typed])
+            # The best path has no threshold after it: a span gets one label, and any likely others.
+            on_path = (typed[:, 0] > 0.5) | (rank == 0)
+            kept = on_path if self._plan.viterbi else both.prod(axis=1) > FLOOR
+            found.append(Candidates(rows, both).take(np.flatnonzero(kept)))
+        return Candidates.joined(found)
 
 
 def pooling(rows: Ints) -> tuple[Ints, Ints, Floats]:

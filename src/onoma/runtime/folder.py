@@ -19,6 +19,7 @@ from onoma.errors import OnomaError
 from onoma.runtime.card import FORMAT_VERSION, Card
 
 CARD = "onoma.json"
+CHECKPOINT = ".checkpoint"
 _FILES = {"network": "onnx", "weights": "safetensors", "features": "safetensors"}
 _OWN_FILE = re.compile(rf"({'|'.join(_FILES)})-[0-9a-f]{{8}}\.(onnx|safetensors)")
 
@@ -50,9 +51,19 @@ def read_card(folder: Path) -> Card:
                 f"{folder}: The model has format version {version}, from a newer Onoma; this one "
                 f"reads up to version {FORMAT_VERSION}. Upgrade Onoma."
             )
-        return msgspec.json.decode(data, type=Card)
+        card = msgspec.json.decode(data, type=Card)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise damaged(folder / CARD, str(error)) from None
+    if card.checksum != _checksum(data):
+        raise damaged(folder / CARD, "more than its labels' names and its scoring has been edited")
+    return card
+
+
+def _checksum(card: bytes) -> int:
+    """Taken from the keys as stored, so that it outlasts keys that later releases add."""
+    keys = msgspec.json.decode(card)
+    head = keys["head"] | {"labels": len(keys["head"]["labels"])}
+    return zlib.crc32(msgspec.json.encode([keys["config"], keys["reading"], head], order="sorted"))
 
 
 def read_folder(folder: Path) -> Bundle:
@@ -75,8 +86,9 @@ def damaged(path: Path, fault: str) -> OnomaError:
 
 def check_destination(folder: Path) -> None:
     """Refuse a path that holds anything but a model, or that cannot be written."""
-    occupied = any(folder.iterdir()) if folder.is_dir() else folder.exists()
-    if occupied and not (folder / CARD).is_file():
+    names = {path.name for path in folder.iterdir()} - {CHECKPOINT} if folder.is_dir() else set()
+    is_model = CARD in names and any(map(_OWN_FILE.fullmatch, names))
+    if folder.exists() and not is_model and (names or not folder.is_dir()):
         raise OnomaError(
             f"{folder}: This exists and is not a model folder, so it is left as it is. "
             "Choose a new name."
@@ -84,6 +96,14 @@ def check_destination(folder: Path) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise OnomaError(f"{folder}: {nearest} is not a folder that can be written to.")
+
+
+def checkpoint_path(folder: Path) -> Path:
+    """Beside the model; or inside it, if it is the only place that can be written to."""
+    folder = folder.resolve()
+    if folder.is_dir() and not os.access(folder.parent, os.W_OK):
+        return folder / CHECKPOINT
+    return Path(f"{folder}{CHECKPOINT}")
 
 
 def write_folder(bundle: Bundle, folder: Path) -> None:
@@ -95,7 +115,8 @@ def write_folder(bundle: Bundle, folder: Path) -> None:
         "features": safetensors.numpy.save(bundle.features),
     }
     names = {job: _name(job, data) for job, data in contents.items()}
-    card = msgspec.json.encode(msgspec.structs.replace(bundle.card, files=names))
+    checksum = _checksum(msgspec.json.encode(bundle.card))
+    card = msgspec.json.encode(msgspec.structs.replace(bundle.card, files=names, checksum=checksum))
     files = {names[job]: data for job, data in contents.items()}
     files[CARD] = msgspec.json.format(card) + b"\n"
     folder.parent.mkdir(parents=True, exist_ok=True)

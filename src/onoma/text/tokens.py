@@ -124,8 +124,14 @@ def with_given_tokens(tokens: Tokens, docs: Sequence[Doc], reading: Reading) -> 
         owners = (np.searchsorted(given[:, 0], own[:, START], "right") - 1).clip(0)
         if reading.given_tokens != "ignore":
             inside = (owners[1:] == owners[:-1]) & (own[1:, START] < given[owners[1:], 1])
-            own[:, JOINED] = np.where(np.append(False, inside), 1, -1)
+            spaces = own[:, START] > own[:, END]
+            own[:, JOINED] = np.where(np.append(False, inside & ~spaces[:-1]), 1, -1) * ~spaces
         for index, column in enumerate((doc.columns or ())[:n_columns]):
+            if len(column) != len(given):
+                raise OnomaError(
+                    f"{doc.place() or repr(doc.text[:30])}: An extra column has {len(column)} "
+                    f"values for {len(given)} tokens."
+                )
             hashes = [zlib.crc32(value.encode(errors="replace")) >> 1 | 1 for value in column]
             own[:, N_FIELDS + index] = np.array(hashes)[owners]
     return tokens._replace(table=table)

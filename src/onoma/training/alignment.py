@@ -121,15 +121,16 @@ def _mentions(
 ) -> list[Mention]:
     table, kinds = tokens.table, tokens.characters.kinds
     firsts = np.searchsorted(table[:, START], spans[:, 0])
-    stops = np.searchsorted(table[:, END], spans[:, 1], "right")
-    if len(table):  # Spaces that are tokens stay out of an entity's ends.
-        is_space = np.append(table[:, START] > table[:, END], False)
-        firsts, stops = firsts + is_space[firsts], stops - is_space[stops - 1]
+    stops = np.searchsorted(table[:, START], spans[:, 1])
+    # Spaces that are tokens stay out of an entity's ends.
+    is_space = np.append(table[:, START] > table[:, END], False)
+    firsts, stops = firsts + is_space[firsts], stops - is_space[stops - 1]
     padded = (kinds[spans[:, 0]] < MARK) | (kinds[spans[:, 1] - 1] < MARK)
     placed = zip(firsts.tolist(), stops.tolist(), off_edge.tolist(), padded.tolist(), strict=True)
     mentions = []
     for doc in docs:
         known = set()
+        given = {edge for span in doc.tokens or () for edge in span} if doc.entities else set()
         for entity in doc.entities:
             own = list(islice(placed, len(entity.spans)))
             pieces = _joined([(first, stop) for first, stop, _, _ in own if first < stop])
@@ -141,6 +142,9 @@ def _mentions(
                 on_problem(_problem(doc, entity, "touching-fragments", fault))
             elif any(inside for _, _, inside, _ in own):
                 fault = "starts or ends inside a word, where tagging will not cut"
+                on_problem(_problem(doc, entity, "inside-word", fault))
+            elif given and not given.issuperset(edge for span in entity.spans for edge in span):
+                fault = "starts or ends inside one of the document's own tokens"
                 on_problem(_problem(doc, entity, "inside-word", fault))
             elif any(space for _, _, _, space in own):
                 fault = "has white space at an edge, and is learned without it"

@@ -22,14 +22,22 @@ _NEW_TAG_BIAS = -4.0
 
 
 def with_old_labels(docs: Sequence[Doc], model: Recognizer, labels: set[str]) -> list[Doc]:
-    """Let the model mark the `labels` that the new data does not, or it would unlearn them."""
+    """Let the model mark the `labels` that the new data does not, or it would unlearn them.
+
+    Where its entity overlaps one of the data's, it has most likely mistaken that for an old label.
+    So it is kept only if it was an entity in training, or if the model knows both and can nest.
+    """
+    nested = model.card.head.kind in ("layers", "span")
     completed = []
     for doc, tagged in zip(docs, model.tag_many(docs), strict=True):
         taken = np.zeros(len(doc.text), np.bool_)
         for entity in doc.entities:
-            taken[entity.start : entity.end] = True
+            taken[entity.start : entity.end] |= not (nested and entity.label in model.labels)
         found = [
-            e for e in tagged.entities if e.label in labels and not taken[e.start : e.end].any()
+            entity
+            for entity in tagged.entities
+            if entity.label in labels
+            and (not taken[entity.start : entity.end].any() or model.has_seen(entity.text))
         ]
         completed.append(replace(doc, entities=[*doc.entities, *found]))
     return completed

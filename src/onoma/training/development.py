@@ -18,6 +18,7 @@ from onoma.runtime.card import Card
 _PROBE = Calibration(slope=0.25)
 # With fewer entities than this, a measurement says more about the sample than about the model.
 ENOUGH_ENTITIES = 100
+UNMEASURED = Calibration(threshold=0.4)
 
 
 class Development:
@@ -25,6 +26,8 @@ class Development:
         self._docs = docs
         self._gold = [{entity.key for entity in doc.entities} for doc in docs]
         self.n_entities = sum(map(len, self._gold))
+        n_split = sum(len(spans) > 1 for gold in self._gold for spans, _ in gold)
+        self._n_gold = self.n_entities - n_split, n_split
         self._card = card
         self._featuriser = featuriser
 
@@ -43,11 +46,18 @@ class Development:
         ]
         probed, correct, split = np.array(found, np.float64).reshape(-1, 3).T
         odds = np.log(probed / (1 - probed)) / _PROBE.slope
-        fits = [fit_calibration(odds[split == kind], correct[split == kind]) for kind in (0, 1)]
-        scoring = Scoring(fits[0], fits[1])
-        raw = zip((1 / (1 + np.exp(-odds))).tolist(), split.astype(int).tolist(), strict=True)
-        scores = np.array([calibrated(p, fits[kind].slope, fits[kind].bias) for p, kind in raw])
-        if not card.head.viterbi:
-            scoring = replace(scoring, threshold=best_threshold(scores, correct, self.n_entities))
-        kept = scores >= scoring.threshold
-        return float(2 * correct[kept].sum() / max(kept.sum() + self.n_entities, 1)), scoring
+        fits, n_kept, n_correct = [], 0, 0
+        for has_gaps, n_gold in enumerate(self._n_gold):
+            own_odds, own_correct = odds[split == has_gaps], correct[split == has_gaps]
+            fit = fit_calibration(own_odds, own_correct)
+            probabilities = (1 / (1 + np.exp(-own_odds))).tolist()
+            scores = np.array([calibrated(p, fit.slope, fit.bias) for p in probabilities])
+            if not card.head.viterbi:
+                threshold = (
+                    best_threshold(scores, own_correct, n_gold) if n_gold else UNMEASURED.threshold
+                )
+                fit = replace(fit, threshold=threshold)
+            fits.append(fit)
+            n_kept += int((scores >= fit.threshold).sum())
+            n_correct += int(own_correct[scores >= fit.threshold].sum())
+        return 2 * n_correct / max(n_kept + self.n_entities, 1), Scoring(*fits)

@@ -43,8 +43,10 @@ class Optimiser:
         self._watched = {n: inputs[f"{n}.sums"].requires_grad_() for n in self._tables}
         return inputs
 
-    def step(self, loss: torch.Tensor, features: Arrays, n_tokens: int, pace: float) -> None:
-        """`pace` scales the learning rates."""
+    def step(
+        self, loss: torch.Tensor, features: Arrays, n_tokens: int, pace: float, dense_share: float
+    ) -> None:
+        """`pace` scales both learning rates, and `dense_share` that of the dense weights again."""
         (loss * (_SENTENCE / n_tokens)).backward()
         settings = self._settings
         if self._weights:  # A linear model with a softmax has only its table.
@@ -63,7 +65,7 @@ class Optimiser:
                 amsgrad=False,
                 beta1=0.9,
                 beta2=0.99,
-                lr=pace * settings.learning_rate,
+                lr=pace * dense_share * settings.learning_rate,
                 weight_decay=settings.weight_decay,
                 eps=1e-8,
                 maximize=False,

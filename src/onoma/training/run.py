@@ -30,14 +30,12 @@ from onoma.training.checkpoint import Progress
 from onoma.training.continuing import as_parent_reads, inherit
 from onoma.training.counting import fit_by_counting
 from onoma.training.data import Data, Place, read_documents
-from onoma.training.development import ENOUGH_ENTITIES, Development
+from onoma.training.development import ENOUGH_ENTITIES, UNMEASURED, Development
 from onoma.training.export import export, stored_weights
 from onoma.training.splits import shortened
 from onoma.training.targets import plan_head
 from onoma.training.trainer import Trainer
 from onoma.training.vocabularies import starting_features, with_vocabularies
-
-_UNMEASURED_THRESHOLD = 0.4
 
 
 class _Prepared(NamedTuple):
@@ -70,12 +68,10 @@ def train(
     if seed < 0 or (epochs is not None and epochs < 1) or (resume and not checkpoint):
         raise OnomaError("seed must be at least 0, epochs at least 1, and resume needs checkpoint.")
     parent = load(from_model) if isinstance(from_model, str | PathLike) else from_model
-    settings = _settings(preset, config, vectors, parent)
-    if epochs:
-        settings = replace(settings, training=replace(settings.training, epochs=epochs))
+    recipe = _recipe(preset, config, vectors, parent)
     with some_warnings() as report:
         docs = read_documents(data, dev, seed, parent, on_problem or report)
-        prepared = _prepare(docs.train, settings, vectors, parent, seed, on_problem or report)
+        prepared = _prepare(docs.train, recipe, epochs, vectors, parent, seed, on_problem or report)
     card, corpus, featuriser, counts = prepared
     development = Development(docs.dev, card, featuriser) if docs.dev else None
     with torch.random.fork_rng(devices=[]):
@@ -97,7 +93,7 @@ def train(
                 development=development,
                 inherited=inherited,
             )
-            run = _digest(card, corpus, docs.dev, network)
+            run = _digest(prepared, docs.dev, network)
             progress = trainer.fit(run, Path(checkpoint) if checkpoint else None, resume)
     card = _finished(card, progress, development, parent)
     example = featuriser(gather(corpus.tokens, corpus.starts[:3], corpus.lengths[:3])[0])
@@ -105,7 +101,7 @@ def train(
     return Recognizer(Bundle(card, graph, stored_weights(network), featuriser.arrays))
 
 
-def _settings(
+def _recipe(
     preset: str | None,
     config: Place | Config | None,
     vectors: Place | None,
@@ -123,7 +119,7 @@ def _settings(
             )
         if parent.card.config.training.method == "counts":
             raise OnomaError("A model made by counting cannot be continued; train on all the data.")
-        return parent.card.config
+        return parent.card.recipe
     if isinstance(config, Config):
         settings = config
     else:
@@ -136,13 +132,17 @@ def _settings(
 
 def _prepare(
     docs: Sequence[Doc],
-    config: Config,
+    recipe: Config,
+    epochs: int | None,
     vectors: Place | None,
     parent: Recognizer | None,
     seed: int,
     on_problem: OnProblem,
 ) -> _Prepared:
     """All that is decided from the data before any weight is trained."""
+    config = replace(
+        recipe, training=replace(recipe.training, epochs=epochs or recipe.training.epochs)
+    )
     tokens = parent.card.reading.unit if parent else config.tokens
     aligned = align(shortened(docs), None if tokens == "auto" else tokens, on_problem)
     if parent:
@@ -152,14 +152,13 @@ def _prepare(
     if plan.covers_text or plan.labels_tokens or aligned.reading.n_columns:
         # Words, parts of speech and roles depend on their places too much to be swapped.
         config = replace(config, training=replace(config.training, swap=0.0))
-    if parent:
-        arrays = parent.bundle.features
-    else:
-        config, arrays = starting_features(config, corpus, aligned.reading, vectors)
+    known = parent.bundle.features if parent else {}
+    config, arrays = starting_features(config, corpus, aligned.reading, vectors, known)
     seen = np.array([fingerprint(mention.entity.text) for mention in aligned.mentions], np.uint32)
     arrays = arrays | {SEEN: np.union1d(seen, arrays.get(SEEN, seen))}
     card = Card(
         onoma=version("onoma"),
+        recipe=recipe,
         config=config,
         reading=aligned.reading,
         head=plan,
@@ -175,10 +174,11 @@ def _finished(
 ) -> Card:
     scoring = progress.scoring
     if not (development or card.head.viterbi):
-        scoring = Scoring(threshold=_UNMEASURED_THRESHOLD)
+        scoring = Scoring(UNMEASURED, UNMEASURED)
     if parent:
         before = parent.card
-        if not (development and development.n_entities >= ENOUGH_ENTITIES):
+        measured = development and development.n_entities >= ENOUGH_ENTITIES
+        if not measured and before.head.viterbi == card.head.viterbi:
             scoring = before.scoring
         card = replace(
             card,
@@ -188,11 +188,18 @@ def _finished(
     return replace(card, scoring=scoring, dev_f1=progress.best_f1, history=tuple(progress.history))
 
 
-def _digest(card: Card, corpus: Corpus, dev_docs: Sequence[Doc], network: Network) -> str:
+def _digest(prepared: _Prepared, dev_docs: Sequence[Doc], network: Network) -> str:
     """Stands for all that decides a run's result."""
+    card, corpus, featuriser, _ = prepared
     digest = hashlib.sha256(msgspec.json.encode(card))
     tokens = corpus.tokens
-    for array in (tokens.characters.cased, tokens.table, *corpus.gold, *network.arrays().values()):
+    arrays = featuriser.arrays | network.arrays()
+    for array in (
+        tokens.characters.cased,
+        tokens.table,
+        *corpus.gold,
+        *map(arrays.get, sorted(arrays)),
+    ):
         digest.update(np.ascontiguousarray(array).data)
     digest.update(ascii([(doc.text, [e.key for e in doc.entities]) for doc in dev_docs]).encode())
     return digest.hexdigest()

@@ -15,6 +15,9 @@ from onoma.training.alignment import Aligned, Mention
 
 MOST_LAYERS = 8
 """Of contiguous entities, and again of discontinuous ones."""
+# `layers` is a little more accurate than `span`, but its cost grows with the number of labels,
+# counted once for each layer that they occur in.
+_MOST_LABELLED_LAYERS = 60
 
 
 class Gold(NamedTuple):
@@ -43,9 +46,10 @@ def plan_head(
     """The plan keeps all that an `earlier` one could express."""
     known = earlier.labels if earlier else ()
     labels = (*known, *sorted({mention.label for mention in aligned.mentions} - set(known)))
-    units = _units(aligned.mentions, labels, by_span=head.kind == "span")
-    stacks = [_stack([u for u in units if (len(u.mention.pieces) > 1) == g]) for g in (False, True)]
-    kind = _kind(head, stacks, earlier)
+    stacks = _stacks(_units(aligned.mentions, labels, by_span=False))
+    kind = _choose_kind(stacks, earlier) if head.kind == "auto" else head.kind
+    units = _units(aligned.mentions, labels, by_span=kind == "span")
+    stacks = _stacks(units) if kind == "span" else stacks
     flat = kind in ("crf", "softmax")
     for stack, room in zip(stacks, (1, 0) if flat else (MOST_LAYERS, MOST_LAYERS), strict=True):
         for unit in (unit for layer in stack[room:] for unit in layer):
@@ -58,7 +62,12 @@ def plan_head(
     table = aligned.tokens.table
     covered = sum(unit.mention.end - unit.mention.start for unit in contents[0])
     has_spaces = (table[:, START] > table[:, END]).any()
-    covers_text = len(layers) == 1 and covered >= 0.999 * len(table) and not has_spaces
+    # A list of names is covered too, but by one entity a text.
+    divided = len(contents[0]) >= 2 * (len(aligned.tokens.text_starts) - 1)
+    covers_text = len(layers) == 1 and covered >= 0.999 * len(table) and divided and not has_spaces
+    covers_text = covers_text and (earlier is None or earlier.covers_text)
+    if covers_text:
+        log.info("The entities cover the text, so the model will leave no token out.")
     labels_tokens = aligned.reading.given_tokens == "label"
     plan = HeadPlan(
         kind=kind,
@@ -67,7 +76,7 @@ def plan_head(
         labels=labels,
         layers=layers,
         max_types=max(earlier.max_types if earlier else 1, *(len(u.labels) for u in units)),
-        covers_text=covers_text and (earlier is None or earlier.covers_text),
+        covers_text=covers_text,
         labels_tokens=labels_tokens,
     )
     return plan, _gold(plan, contents, len(table))
@@ -85,6 +94,11 @@ def _units(mentions: Sequence[Mention], labels: Sequence[str], *, by_span: bool)
     return list(units.values())
 
 
+def _stacks(units: Sequence[_Unit]) -> list[list[list[_Unit]]]:
+    """The layers of contiguous entities, and those of discontinuous ones."""
+    return [_stack([u for u in units if (len(u.mention.pieces) > 1) == gaps]) for gaps in (0, 1)]
+
+
 def _stack(units: Sequence[_Unit]) -> list[list[_Unit]]:
     """Put each in the first layer that has room."""
     layers: list[list[_Unit]] = []
@@ -98,22 +112,26 @@ def _stack(units: Sequence[_Unit]) -> list[list[_Unit]]:
     return layers
 
 
-def _kind(head: Head, stacks: Sequence[list[list[_Unit]]], earlier: HeadPlan | None) -> Kind:
-    if head.kind != "auto":
-        return head.kind
+def _choose_kind(stacks: Sequence[list[list[_Unit]]], earlier: HeadPlan | None) -> Kind:
     n_overlapping = sum(map(len, stacks[0][1:]))
     n_discontinuous = sum(map(len, stacks[1]))
-    if n_overlapping or n_discontinuous:
-        log.info(
-            "Head: layers, a CRF for each depth, because %d entities lie inside or across another "
-            "or share its span, and %d are discontinuous.",
-            *(n_overlapping, n_discontinuous),
-        )
-        return "layers"
-    if earlier:
+    if earlier and (earlier.kind != "crf" or not n_overlapping + n_discontinuous):
         return earlier.kind
-    log.info("Head: crf, because no entities overlap and none is discontinuous.")
-    return "crf"
+    if not n_overlapping + n_discontinuous:
+        log.info("Head: crf, because no entities overlap and none is discontinuous.")
+        return "crf"
+    layers = [layer for stack in stacks for layer in stack]
+    n_pairs = sum(len({unit.labels for unit in layer}) for layer in layers)
+    by_span = n_pairs > _MOST_LABELLED_LAYERS and not earlier
+    log.info(
+        "Head: %s, because %d entities lie inside or across another or share its span, and %d are "
+        "discontinuous%s.",
+        "span" if by_span else "layers",
+        n_overlapping,
+        n_discontinuous,
+        "; with so many labels, typing spans in a second stage is faster" * by_span,
+    )
+    return "span" if by_span else "layers"
 
 
 def _layers(

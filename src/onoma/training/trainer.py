@@ -22,6 +22,8 @@ from onoma.training.display import Display
 from onoma.training.optimiser import Optimiser
 
 _WARM_UP = 0.1
+# Past this many steps, the dense weights do better with smaller ones.
+_LONG_RUN = 1500
 _FEWEST_EPOCHS, _MOST_EPOCHS = 2, 60
 _SECONDS_BETWEEN_CHECKPOINTS = 2.0
 
@@ -114,6 +116,9 @@ class Trainer:
         torch.manual_seed(int(random.integers(1 << 62)))
         batches = self._corpus.epoch(self._settings, random)
         typical = len(self._corpus) // len(batches)
+        dense_share = 1.0
+        if self._settings.schedule == "cycle":
+            dense_share = min(1, math.sqrt(_LONG_RUN / (len(batches) * self._n_epochs)))
         self._network.train()
         total, seen = 0.0, 0
         for step, (tokens, offsets) in enumerate(batches, 1):
@@ -129,7 +134,7 @@ class Trainer:
             if not math.isfinite(total):
                 raise OnomaError(f"Training diverged in epoch {number}. Lower `learning_rate`.")
             done = (number - 1 + (step - 0.5) / len(batches)) / self._n_epochs
-            self._optimiser.step(loss, features, typical, self._pace(done))
+            self._optimiser.step(loss, features, typical, self._pace(done), dense_share)
             display.step(number, step / len(batches), total / seen)
         return total / seen
 

@@ -24,12 +24,21 @@ _NO_KEYS = np.zeros(0, np.uint32)
 
 
 def starting_features(
-    config: Config, corpus: Corpus, reading: Reading, vectors: str | PathLike[str] | None
+    config: Config,
+    corpus: Corpus,
+    reading: Reading,
+    vectors: str | PathLike[str] | None,
+    known: Arrays,
 ) -> tuple[Config, Arrays]:
-    """Fit the configuration to the data's languages and columns, and fetch its tables."""
+    """Fit the configuration to the data's languages and columns, and fetch its tables.
+
+    `known` is the features of a model that is being continued, all of which stay.
+    """
     kinds = corpus.tokens.characters.kinds[corpus.tokens.table[:, START]]
-    chinese = (kinds == HAN).mean() >= _LEAST_SHARE
+    had = {part for name in known for part in name.split(".")}
+    chinese = (kinds == HAN).mean() >= _LEAST_SHARE or bool(had & {"chinese", "lexicon"})
     english = np.isin(kinds, (LOWER, UPPER)).mean() >= _LEAST_SHARE
+    english = english or bool(had & {"english", "english-cased"})
     arrays: Arrays = {}
     embedders: list[Embedder] = []
     for number, part in enumerate(config.embedders):
@@ -45,6 +54,8 @@ def starting_features(
                 table = _user_vectors(vectors, part, corpus, reading)
                 part = replace(part, vector_width=table.width)
                 own |= under(USER_VECTORS, table.arrays)
+            elif first and USER_VECTORS in had:
+                part = replace(part, vector_width=known[f"{number}.{USER_VECTORS}.values"].shape[1])
             elif part.vector_width:
                 raise OnomaError("`vector_width` belongs in the first lookup, and needs --vectors.")
             part = _for_languages(part, chinese=chinese, english=english)
@@ -55,7 +66,7 @@ def starting_features(
                 arrays |= under("lexicon", builtin_table("lexicon"))
         arrays |= under(str(number), own)
         embedders.append(part)
-    return replace(config, embedders=tuple(embedders)), arrays
+    return replace(config, embedders=tuple(embedders)), arrays | known
 
 
 def with_vocabularies(
