@@ -64,8 +64,8 @@ def test_workers_change_nothing(model, people):
 def test_an_entity_at_a_windows_edge_comes_out_whole_and_once(model):
     sentence, margin = "欧阳锋住在乌鲁木齐。", model.card.reading.margin
     for shift in range(len(sentence)):
-        doc = model.tag("。" * shift + sentence * 2 * margin)
-        assert names(doc) == ["欧阳锋", "乌鲁木齐"] * 2 * margin
+        doc = model.tag("张伟住在北京。" * shift + sentence * 2 * margin)
+        assert names(doc) == ["张伟", "北京"] * shift + ["欧阳锋", "乌鲁木齐"] * 2 * margin
 
 
 def test_tag_many_is_lazy(model):

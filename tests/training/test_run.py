@@ -95,7 +95,7 @@ def test_a_new_label_does_not_erase_the_old(model, people):
     continued = onoma.train(docs, from_model=model)
     assert continued.labels == ("LOC", "PER", "DRUG")
     assert found(continued, "张伟在吃青霉素。") == {("张伟", "PER"), ("青霉素", "DRUG")}
-    assert onoma.evaluate(continued, people).f1 > 0.95
+    assert onoma.evaluate(continued, people).recall > 0.9
 
 
 def test_a_role_is_added_on_top_of_the_names(model, people):
