@@ -189,11 +189,10 @@ def test_an_extra_column_is_an_input():
         model.tag(text)
 
 
-def test_resume_corpus_is_learned_and_calibrated(corpora):
-    folder = corpora / "resume"
-    model = onoma.train(folder / "train.char.bmes", dev=folder / "dev.char.bmes", preset="fast")
-    gold = list(onoma.read(folder / "test.char.bmes"))
-    assert onoma.evaluate(model, gold).f1 > 0.92
+def test_a_real_corpus_is_learned_and_calibrated(corpora):
+    model = onoma.train(corpora / "cluener/train.json", preset="fast")
+    gold = list(onoma.read(corpora / "cluener/dev.json"))
+    assert onoma.evaluate(model, gold).f1 > 0.71
     outcomes = np.array(
         [
             (entity.score, entity.key in {e.key for e in doc.entities})
@@ -201,5 +200,5 @@ def test_resume_corpus_is_learned_and_calibrated(corpora):
             for entity in tagged.entities
         ]
     )
-    scores, correct = outcomes[outcomes[:, 0] < 0.95].T
-    assert correct.mean() == pytest.approx(scores.mean(), abs=0.08)
+    scores, correct = outcomes[abs(outcomes[:, 0] - 0.8) < 0.1].T
+    assert correct.mean() == pytest.approx(scores.mean(), abs=0.06)
