@@ -13,7 +13,8 @@ from onoma.errors import OnomaError
 if TYPE_CHECKING:
     from onoma.evaluation import evaluate, score
     from onoma.formats import read, write
-    from onoma.recognizer import Recognizer, load
+    from onoma.loading import load
+    from onoma.recognizer import Recognizer
     from onoma.training import train
 
 __all__ = [
@@ -32,7 +33,7 @@ __all__ = [
 _HOMES = {
     "Recognizer": "recognizer",
     "evaluate": "evaluation",
-    "load": "recognizer",
+    "load": "loading",
     "read": "formats",
     "score": "evaluation",
     "train": "training",

@@ -75,6 +75,21 @@ class Radicals(_Part, tag="radicals", frozen=True):
     hidden_width: Size = 25
 
 
+class LanguageModel(_Part, tag="language-model", frozen=True):
+    """The states of a pretrained Hugging Face transformer."""
+
+    name: str = "auto"
+    """On the Hub, or a folder. `auto` follows the language of the data."""
+    n_layers: Size | None = None
+    """Keeps only this many of the lowest layers."""
+    frozen: bool = False
+    """Learns a mix of the layers' states, which are computed once, and leaves the weights alone."""
+    precision: Literal["auto", "int8", "float"] = "auto"
+    """Of tagging. `auto` takes int8 unless that costs more than 0.2 points of dev F1."""
+    width: Size | None = None
+    """Filled in from the model."""
+
+
 class NoEncoder(_Part, tag="none", frozen=True):
     pass
 
@@ -120,9 +135,14 @@ class Training(_Section, frozen=True):
     batch_tokens: Count = 800
     batch_sentences: Count | None = None
     """Takes the place of `batch_tokens`."""
+    accumulation: Count = 1
+    """A step takes this many batches, one after another."""
     learning_rate: Positive = 0.003
+    language_model_learning_rate: Positive = 5e-5
     lookup_learning_rate: Positive = 0.03
     schedule: Literal["cycle", "constant"] = "cycle"
+    warm_up: Annotated[float, Meta(gt=0, lt=1)] = 0.1
+    """The share of a `cycle` over which the learning rates rise."""
     weight_decay: Annotated[float, Meta(ge=0)] = 0.0
     clip: Positive = 5.0
     dropout: Share = 0.0
@@ -133,7 +153,7 @@ class Training(_Section, frozen=True):
     """The share of entities that are replaced by another of their type, anew in each epoch."""
 
 
-Embedder = Lookup | Spelling | Radicals
+Embedder = Lookup | Spelling | Radicals | LanguageModel
 Encoder = NoEncoder | Convolution | Recurrent | Transformer
 
 
@@ -151,6 +171,10 @@ class Config(_Section, kw_only=True, frozen=True):
         return any(isinstance(part, Lookup) and part.width is None for part in self.embedders)
 
     @property
+    def language_model(self) -> LanguageModel | None:
+        return next((part for part in self.embedders if isinstance(part, LanguageModel)), None)
+
+    @property
     def width(self) -> int:
         """Of the embedders' outputs, side by side."""
         return sum(
@@ -165,6 +189,8 @@ class Config(_Section, kw_only=True, frozen=True):
                 "A `lookup` with no width scores tags directly, so it takes no encoder and no "
                 "other embedder; give it a width"
             )
+        if any(isinstance(part, LanguageModel) for part in self.embedders[1:]):
+            raise ValueError("A `language-model` must be the first of the embedders")
         if isinstance(self.encoder, Transformer) and self.width % self.encoder.n_heads:
             raise ValueError(f"`n_heads` must divide the embedders' total width, {self.width}")
         countable = self.is_linear and isinstance(first, Lookup) and not first.pretrained

@@ -39,7 +39,7 @@ def command(
     """
     recognizer = None
     if model is not None:
-        from onoma.recognizer import load
+        from onoma.loading import load
 
         recognizer = load(model)
     problems: list[Problem] = []

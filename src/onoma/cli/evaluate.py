@@ -21,7 +21,7 @@ def command(
     model: str, gold: str, workers: int | None, seed: int, reading: dict[str, Any], **choices: Any
 ) -> None:
     """Tag annotated data with a model, and score the result."""
-    from onoma.recognizer import load
+    from onoma.loading import load
 
     output, reader = Output(**choices), Reader(reading)
     output.check(gold)

@@ -52,7 +52,7 @@ def command(
     Each line of a text file is a document. An annotated file gives its texts, unless --format text
     says to take it as it stands.
     """
-    from onoma.recognizer import load
+    from onoma.loading import load
 
     if texts and (files or column is not None):
         raise OnomaError("--text takes the place of files and of --column. Give one or the other.")

@@ -40,7 +40,7 @@ class FeatureKeys:
         """[tokens, features]; 0 where a feature does not apply."""
         n_tokens, n_fields = batch.table.shape
         values = np.zeros((self._n_sources + n_fields - N_FIELDS, n_tokens), np.uint32)
-        _, folded, kinds = batch.characters
+        _, folded, kinds, _ = batch.characters
         _spell(folded, kinds, batch.table, batch.offsets, values)
         if self._lexicon:
             self._lexicon.match(batch, values[len(_SPELLING) :])

@@ -48,7 +48,7 @@ class Lexicon:
     def match(self, batch: Sequences, out: Ints) -> None:
         """Fill `out`, [features, tokens] of zeros, for the tokens that are Chinese."""
         routes = np.empty((len(batch.table) + 1, 4), np.int64)
-        _, folded, kinds = batch.characters
+        _, folded, kinds, _ = batch.characters
         _match(self._slots, self._entries, folded, kinds, batch.table, batch.offsets, routes, out)
 
 

@@ -25,7 +25,7 @@ class Parts:
 
     def keys(self, batch: Sequences) -> tuple[Ints, Ints]:
         """The parts of each distinct token, [distinct, parts], and which of them each token is."""
-        cased, _, kinds = batch.characters
+        cased, _, kinds, _ = batch.characters
         spellings = np.empty(len(batch.table), np.uint32)
         spans = np.ascontiguousarray(batch.table[:, : END + 1])
         hash_spans(cased, kinds, spans, SEED, spellings)

@@ -52,7 +52,7 @@ class Vectors:
 
     def look_up(self, batch: Sequences) -> Floats:
         """[tokens, width]; zeros for an unknown token."""
-        cased, folded, kinds = batch.characters
+        cased, folded, kinds, _ = batch.characters
         out = np.zeros((len(batch.table), self.width), np.float32)
         codes = cased if self._cased else folded
         _look_up(

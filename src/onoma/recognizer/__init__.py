@@ -1,5 +1,5 @@
 """Tagging text with a trained model."""
 
-from onoma.recognizer.model import Recognizer, load
+from onoma.recognizer.model import Recognizer
 
-__all__ = ["Recognizer", "load"]
+__all__ = ["Recognizer"]

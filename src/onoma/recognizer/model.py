@@ -14,7 +14,7 @@ from onoma.errors import OnomaError
 from onoma.features.featuriser import Featuriser
 from onoma.recognizer.pipeline import Pipeline
 from onoma.runtime.card import Card, Epoch
-from onoma.runtime.folder import Bundle, damaged, read_folder, write_folder
+from onoma.runtime.folder import Bundle, write_folder
 from onoma.runtime.session import Session
 from onoma.runtime.threads import all_cores, map_in_order
 
@@ -23,6 +23,7 @@ SEEN = "seen"
 
 # One thread takes this much at a time. A much longer text is shared out window by window.
 _CHUNK_CHARACTERS = 16_000
+_CHUNK_FOR_LANGUAGE_MODEL = 4_000
 _CHUNK_TEXTS = 512
 
 
@@ -32,6 +33,8 @@ class Recognizer:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
         card = bundle.card
+        slow = card.config.language_model is not None
+        self._chunk_size = _CHUNK_FOR_LANGUAGE_MODEL if slow else _CHUNK_CHARACTERS
         self._pipeline = Pipeline(
             card,
             Featuriser(card.config, bundle.features),
@@ -57,7 +60,7 @@ class Recognizer:
             raise OnomaError(
                 f"tag takes one string, not {type(text).__name__}. For many texts, use tag_many."
             )
-        return self._pipeline([text], workers=all_cores() if _is_long([text]) else 1)[0]
+        return self._pipeline([text], workers=all_cores() if self._is_long([text]) else 1)[0]
 
     def tag_many(self, texts: Iterable[str | Doc], workers: int | None = None) -> Iterator[Doc]:
         """Tag texts lazily and in order, on `workers` cores (by default, all).
@@ -95,24 +98,19 @@ class Recognizer:
         if workers is not None and workers < 1:
             raise OnomaError(f"workers must be at least 1, not {workers}.")
         cores = min(workers or all_cores(), all_cores())
-        return chain.from_iterable(self._tagged_chunks(_chunks(texts), cores, choose))
+        chunks = _chunks(texts, self._chunk_size)
+        return chain.from_iterable(self._tagged_chunks(chunks, cores, choose))
+
+    def _is_long(self, chunk: list[str | Doc]) -> bool:
+        return _size(chunk[-1]) > 4 * self._chunk_size
 
     def _tagged_chunks(
         self, chunks: Iterator[list[str | Doc]], cores: int, choose: bool
     ) -> Iterator[list[Doc]]:
-        for long, run in groupby(chunks, _is_long):
+        for long, run in groupby(chunks, self._is_long):
             tag = partial(self._pipeline, choose=choose, workers=cores if long else 1)
             first = list(islice(run, 1 if long or cores == 1 else 2))
             yield from map_in_order(tag, chain(first, run), cores if len(first) == 2 else 1)  # noqa: B031
-
-
-def load(model: str | PathLike[str]) -> Recognizer:
-    """Open a model folder."""
-    bundle = read_folder(Path(model))
-    try:
-        return Recognizer(bundle)
-    except (KeyError, ValueError) as error:
-        raise damaged(Path(model), f"its card does not fit its files: {error}") from None
 
 
 def fingerprint(text: str) -> int:
@@ -123,11 +121,7 @@ def _size(text: str | Doc) -> int:
     return len(text if isinstance(text, str) else text.text)
 
 
-def _is_long(chunk: list[str | Doc]) -> bool:
-    return _size(chunk[-1]) > 4 * _CHUNK_CHARACTERS
-
-
-def _chunks(texts: Iterable[str | Doc]) -> Iterator[list[str | Doc]]:
+def _chunks(texts: Iterable[str | Doc], n_characters: int) -> Iterator[list[str | Doc]]:
     chunk: list[str | Doc] = []
     size = 0
     for text in texts:
@@ -135,7 +129,7 @@ def _chunks(texts: Iterable[str | Doc]) -> Iterator[list[str | Doc]]:
             raise OnomaError(f"tag_many takes strings, but one of the texts is {text!r:.60}.")
         chunk.append(text)
         size += _size(text)
-        if size >= _CHUNK_CHARACTERS or len(chunk) == _CHUNK_TEXTS:
+        if size >= n_characters or len(chunk) == _CHUNK_TEXTS:
             yield chunk
             chunk, size = [], 0
     if chunk:

@@ -20,13 +20,15 @@ _kinds = np.zeros(0x110000, np.uint8)
 
 
 class Characters(NamedTuple):
-    """Three arrays as long as the text."""
+    """Arrays as long as the text."""
 
     cased: Ints
     """Code points with width and accents removed."""
     folded: Ints
     """The same in lower case, with every digit as 0."""
     kinds: Ints
+    given: Ints
+    """The code points as they came."""
 
 
 def normalise(text: str) -> Characters:
@@ -36,7 +38,7 @@ def normalise(text: str) -> Characters:
         for code in set(codes[kinds == 0].tolist()):
             _describe(code)
         kinds = _kinds.take(codes)
-    return Characters(_cased.take(codes), _folded.take(codes), kinds)
+    return Characters(_cased.take(codes), _folded.take(codes), kinds, codes)
 
 
 def _describe(code: int) -> None:

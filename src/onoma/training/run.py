@@ -18,8 +18,9 @@ from onoma.decoding.selection import Scoring
 from onoma.doc import Doc
 from onoma.errors import OnomaError, OnProblem, some_warnings
 from onoma.features.featuriser import Featuriser
+from onoma.loading import load
 from onoma.nn.network import Network
-from onoma.recognizer import Recognizer, load
+from onoma.recognizer import Recognizer
 from onoma.recognizer.model import SEEN, fingerprint
 from onoma.runtime.card import Card
 from onoma.runtime.folder import Bundle
