@@ -12,6 +12,10 @@ from onoma.errors import OnomaError
 Span = tuple[int, int]
 """Start and exclusive end, in code points."""
 
+MODEL = "model"
+SHORT_FORM = "short-form"
+"""Beside the names of rules, the sources that an entity may have."""
+
 
 class Entity(msgspec.Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True, gc=False):
     """A labelled span. The `Doc` that holds it checks the offsets and fills in `text`."""

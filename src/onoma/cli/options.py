@@ -18,6 +18,18 @@ workers_option = click.option(
 )
 
 
+def knowledge_options(command: Command) -> Command:
+    """Passes `rules` and `kb`, for `load`."""
+    rules = click.option(
+        "--rules",
+        multiple=True,
+        metavar="FILE.toml",
+        help="Dictionaries and patterns; alone, if MODEL is `none`. May be repeated.",
+    )
+    kb = click.option("--kb", metavar="FILE", help="A knowledge base to link entities to.")
+    return rules(kb(command))
+
+
 def _column(name: str) -> Column:
     name = name.strip()
     return int(name) if name.removeprefix("-").isdecimal() and len(name) < 9 else name

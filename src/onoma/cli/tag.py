@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 import click
 
-from onoma.cli.options import reading_options, workers_option, writing_options
+from onoma.cli.options import knowledge_options, reading_options, workers_option, writing_options
 from onoma.doc import Doc
 from onoma.errors import OnomaError, log
 from onoma.formats import write
@@ -34,6 +34,7 @@ _WAITING = 256
 @click.option("--text", "texts", multiple=True, help="A text to tag. May be repeated.")
 @click.option("--whole", is_flag=True, help="Take each file as one document, not each line.")
 @click.option("--column", metavar="NAME", help="The column to tag in CSV, TSV or xlsx.")
+@knowledge_options
 @workers_option
 @writing_options
 @reading_options
@@ -43,6 +44,8 @@ def command(
     texts: tuple[str, ...],
     whole: bool,
     column: str | None,
+    rules: tuple[str, ...],
+    kb: str | None,
     workers: int | None,
     reading: dict[str, Any],
     writing: dict[str, Any],
@@ -50,7 +53,7 @@ def command(
     """Find the entities in text, Word, PDF, CSV and Excel files, folders or standard input.
 
     Each line of a text file is a document. An annotated file gives its texts, unless --format text
-    says to take it as it stands.
+    says to take it as it stands. MODEL is a folder, zh-judicial, a Hugging Face model, or none.
     """
     from onoma.loading import load
 
@@ -59,8 +62,8 @@ def command(
     if whole and column is not None:
         raise OnomaError("--column makes each row a document, so it does not go with --whole.")
     paths = [] if texts else _input_files(files or ("-",), tables_only=column is not None)
-    _protect([*paths, *_beside(paths), model], writing.get("path"))
-    tag = partial(load(model).tag_many, workers=workers)
+    _protect([*paths, *_beside(paths), model, *rules, *filter(None, [kb])], writing.get("path"))
+    tag = partial(load(model, rules=rules, kb=kb).tag_many, workers=workers)
     if texts:
         write(tag(list(map(_argument_text, texts))), **writing)
         return

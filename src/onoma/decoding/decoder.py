@@ -15,6 +15,7 @@ from onoma.decoding.candidates import (
     likely_entities,
     merged,
 )
+from onoma.decoding.constraints import RULED_OUT, Certainties, Constrainer
 from onoma.decoding.plan import HeadPlan
 from onoma.decoding.tagset import TagSet
 from onoma.text.windows import expand
@@ -23,7 +24,6 @@ FLOOR = 0.02
 """Less probable entities are never considered."""
 TRANSITIONS = "head.transitions"
 """The weights that the decoder uses; the network uses the rest."""
-_RULED_OUT = 1e4
 
 
 class Decoder:
@@ -35,9 +35,14 @@ class Decoder:
             self._layers.append((tags, columns, tags.chain(transitions)))
         self._n_tags = plan.n_tags
         self._max_gaps = max(layer.max_gaps for layer in plan.layers)
+        self._constrainer = Constrainer(plan)
 
-    def __call__(self, scores: Floats, offsets: Ints, joined: Ints) -> Candidates:
+    def __call__(
+        self, scores: Floats, offsets: Ints, joined: Ints, certain: Certainties | None = None
+    ) -> Candidates:
         """`joined` is the tokens' JOINED column: entities keep to the data's own tokens."""
+        if certain is not None:
+            scores = self._constrainer(scores, certain)
         given = bool(np.count_nonzero(joined))
         if given:  # A window may start inside a token, but that must not reach the sequence before.
             joined = joined.copy()
@@ -60,25 +65,27 @@ class Decoder:
         candidates = found[0] if len(found) == 1 else merged(Candidates.joined(found))
         if given:
             _complete_tokens(candidates.rows, joined)
-        return self._typed(candidates, scores) if self._plan.kind == "span" else candidates
+        return self._typed(candidates, scores, certain) if self._plan.kind == "span" else candidates
 
     def _constrained(self, scores: Floats, tags: TagSet, joined: Ints, given: bool) -> Floats:
         scores = scores.copy()
         if self._plan.covers_text:
-            scores[:, tags.outside] -= _RULED_OUT
+            scores[:, tags.outside] -= RULED_OUT
         if given:
             letters = np.array([letter for letter, _ in tags.tags])
-            scores[joined == 1, : tags.outside] -= _RULED_OUT
-            scores[:-1] -= _RULED_OUT * np.outer(joined[1:] == 1, np.isin(letters, ["S", "E"]))
-            scores[joined == -1, tags.outside :] -= _RULED_OUT * self._plan.labels_tokens
+            scores[joined == 1, : tags.outside] -= RULED_OUT
+            scores[:-1] -= RULED_OUT * np.outer(joined[1:] == 1, np.isin(letters, ["S", "E"]))
+            scores[joined == -1, tags.outside :] -= RULED_OUT * self._plan.labels_tokens
         return scores
 
-    def _typed(self, spans: Candidates, scores: Floats) -> Candidates:
+    def _typed(self, spans: Candidates, scores: Floats, certain: Certainties | None) -> Candidates:
         """The span head's second stage: each span's likeliest labels."""
         n_labels = len(self._plan.labels)
         cells, owners, shares = pooling(spans.rows)
         logits = np.zeros((len(spans.rows), n_labels))
         np.add.at(logits, owners, scores[:, self._n_tags :].reshape(-1, n_labels)[cells] * shares)
+        if certain is not None:
+            certain.hold_types(spans.rows[:, [START, END]], logits)
         ranked = np.argsort(-logits, axis=1, kind="stable")
         found = []
         for rank in range(self._plan.max_types):

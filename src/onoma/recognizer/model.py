@@ -1,7 +1,7 @@
-"""A trained model, as users hold it."""
+"""A model with its rules and its knowledge base, as users hold it."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, groupby, islice
 from os import PathLike
@@ -12,10 +12,10 @@ from onoma.decoding.decoder import Decoder
 from onoma.doc import Doc
 from onoma.errors import OnomaError
 from onoma.features.featuriser import Featuriser
+from onoma.recognizer.knowledge import Knowledge
 from onoma.recognizer.pipeline import Pipeline
 from onoma.runtime.card import Card, Epoch
 from onoma.runtime.folder import Bundle, write_folder
-from onoma.runtime.session import Session
 from onoma.runtime.threads import all_cores, map_in_order
 
 SEEN = "seen"
@@ -30,17 +30,19 @@ _CHUNK_TEXTS = 512
 class Recognizer:
     """Finds entities. Threads may share one, and it can be sent to another process."""
 
-    def __init__(self, bundle: Bundle) -> None:
-        self.bundle = bundle
-        card = bundle.card
-        slow = card.config.language_model is not None
+    def __init__(self, bundle: Bundle | None, knowledge: Knowledge | None = None) -> None:
+        """Without a `bundle`, the rules work alone."""
+        self._bundle, self.knowledge = bundle, knowledge or Knowledge()
+        self._pipeline = bundle and _pipeline(bundle)
+        slow = bundle and bundle.card.config.language_model is not None
         self._chunk_size = _CHUNK_FOR_LANGUAGE_MODEL if slow else _CHUNK_CHARACTERS
-        self._pipeline = Pipeline(
-            card,
-            Featuriser(card.config, bundle.features),
-            Session(bundle.network, bundle.weights),
-            Decoder(card.head, bundle.weights),
-        )
+        self._rules = self.knowledge.rules(bundle.card.head if bundle else None)
+
+    @property
+    def bundle(self) -> Bundle:
+        if self._bundle is None:
+            raise OnomaError("These are rules alone, with no model to save, describe or continue.")
+        return self._bundle
 
     @property
     def card(self) -> Card:
@@ -48,11 +50,11 @@ class Recognizer:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.card.head.labels
+        return self._rules.labels if self._rules else self.card.head.labels
 
     @property
     def history(self) -> tuple[Epoch, ...]:
-        return self.card.history
+        return self.card.history if self._bundle else ()
 
     def tag(self, text: str | Doc) -> Doc:
         """Tag one text, of any length."""
@@ -60,7 +62,7 @@ class Recognizer:
             raise OnomaError(
                 f"tag takes one string, not {type(text).__name__}. For many texts, use tag_many."
             )
-        return self._pipeline([text], workers=all_cores() if self._is_long([text]) else 1)[0]
+        return self._tag([text], workers=all_cores() if self._is_long([text]) else 1)[0]
 
     def tag_many(self, texts: Iterable[str | Doc], workers: int | None = None) -> Iterator[Doc]:
         """Tag texts lazily and in order, on `workers` cores (by default, all).
@@ -70,7 +72,7 @@ class Recognizer:
         return self._stream(texts, workers, choose=True)
 
     def candidates(self, texts: Iterable[str | Doc], workers: int | None = None) -> Iterator[Doc]:
-        """Like `tag_many`, but with every entity that the model thinks possible."""
+        """Like `tag_many`, but with every entity that the model thinks possible, and no rules."""
         return self._stream(texts, workers, choose=False)
 
     def has_seen(self, text: str) -> bool:
@@ -78,17 +80,30 @@ class Recognizer:
         return fingerprint(text) in self._seen
 
     def save(self, folder: str | PathLike[str]) -> None:
-        write_folder(self.bundle, Path(folder))
+        """The folder holds the rules and the knowledge base too."""
+        features = self.bundle.features | self.knowledge.arrays()
+        write_folder(self.bundle._replace(features=features), Path(folder))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Recognizer, (self.bundle,)
+        return Recognizer, (self._bundle, self.knowledge)
 
     def __repr__(self) -> str:
         return f"<Recognizer of {', '.join(self.labels)}>"
 
     @cached_property
     def _seen(self) -> frozenset[int]:
-        return frozenset(self.bundle.features[SEEN].tolist())
+        return frozenset(self._bundle.features[SEEN].tolist() if self._bundle else ())
+
+    def _tag(self, texts: Sequence[str | Doc], *, workers: int, choose: bool = True) -> list[Doc]:
+        if self._pipeline and not (self._rules and choose):
+            docs = self._pipeline(texts, choose=choose, workers=workers)
+        else:
+            assert self._rules
+            docs = self._rules.tag(
+                texts, self._pipeline and partial(self._pipeline, workers=workers)
+            )
+        linker = self.knowledge.linker
+        return list(map(linker, docs)) if linker and choose else docs
 
     def _stream(
         self, texts: Iterable[str | Doc], workers: int | None, *, choose: bool
@@ -108,9 +123,21 @@ class Recognizer:
         self, chunks: Iterator[list[str | Doc]], cores: int, choose: bool
     ) -> Iterator[list[Doc]]:
         for long, run in groupby(chunks, self._is_long):
-            tag = partial(self._pipeline, choose=choose, workers=cores if long else 1)
+            tag = partial(self._tag, choose=choose, workers=cores if long else 1)
             first = list(islice(run, 1 if long or cores == 1 else 2))
             yield from map_in_order(tag, chain(first, run), cores if len(first) == 2 else 1)  # noqa: B031
+
+
+def _pipeline(bundle: Bundle) -> Pipeline:
+    from onoma.runtime.session import Session  # Rules alone do not wait for ONNX Runtime.
+
+    card = bundle.card
+    return Pipeline(
+        card,
+        Featuriser(card.config, bundle.features),
+        Session(bundle.network, bundle.weights),
+        Decoder(card.head, bundle.weights),
+    )
 
 
 def fingerprint(text: str) -> int:

@@ -1,0 +1,80 @@
+"""How far a mention is from a name, in languages that put spaces between words."""
+
+from math import inf
+
+from rapidfuzz.distance import OSA
+
+_LEGAL_FORMS = {
+    *("inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited"),
+    *("llc", "llp", "plc", "gmbh", "ag", "sa", "nv", "bv"),
+}
+_SMALL_WORDS = frozenset(["the", "of", "and", "for", "de"])
+_SHORTENED = {
+    "assn": "association",
+    "dept": "department",
+    "intl": "international",
+    "inst": "institute",
+    "mt": "mount",
+    "natl": "national",
+    "st": "saint",
+    "univ": "university",
+    "centre": "center",
+    "organisation": "organization",
+}
+_TITLES = frozenset(["the", "mr", "mrs", "ms", "dr", "prof", "sir"])
+_OTHER_FORM, _MISSPELT = 1.0, 2.0
+
+
+def distance(mention: str, name: str) -> float:
+    """Both are folded, with a space between words and no punctuation."""
+    said, full = _words(mention), _words(name)
+    if "".join(said) == "".join(full):
+        return 0.0
+    short, own = _less_form(said), _less_form(full)
+    cost = 0.0 if said[len(short) :] == full[len(own) :] else _OTHER_FORM
+    if short != said and own == full:
+        cost += 0.5  # Apple Inc. is less likely to be plain Apple than Apple Incorporated.
+    if "".join(short) == "".join(own):
+        return cost
+    if len(short) != len(own):
+        return inf
+    differing = [pair for pair in zip(short, own, strict=True) if pair[0] != pair[1]]
+    return _MISSPELT + cost / 4 if len(differing) == 1 and _is_slip(*differing[0]) else inf
+
+
+def may_refer(mention: str, name: str) -> bool:
+    """Whether the mention could stand for a name that the same document gives: Obama, IBM."""
+    short, full = _less_form(_words(mention)), _less_form(_words(name))
+    if len(short) < len(full) and short in (full[: len(short)], full[-len(short) :]):
+        return True
+    if len(short) == len(full) > 1 and short[-1] == full[-1]:
+        return all(word in (own, own[0]) for word, own in zip(short, full, strict=True))
+    return len(full) > 1 and "".join(short) == "".join(word[0] for word in full)
+
+
+def hints(name: str) -> list[str]:
+    """What other mentions might say, to show that this name is meant."""
+    return [f" {word} " for word in _less_form(_words(name)) if len(word) > 3]
+
+
+def _words(name: str) -> list[str]:
+    words = name.split()
+    if len(words) > 1 and words[0] in _TITLES:
+        del words[0]
+    return [_SHORTENED.get(word, word) for word in words if word not in _SMALL_WORDS] or words
+
+
+def _less_form(words: list[str]) -> list[str]:
+    while len(words) > 1 and words[-1] in _LEGAL_FORMS:
+        words = words[:-1]
+    return words
+
+
+def _is_slip(word: str, own: str) -> bool:
+    """In short words, or at either end of one, a letter makes another name: Iran, Iraq."""
+    if not (word.isalpha() and own.isalpha() and word[0] == own[0] and len(own) >= 6):
+        return False
+    if word[-1] != own[-1] and len(own) < 9 and sorted(word) != sorted(own):
+        return False
+    most = 1 + (len(own) >= 12)
+    return OSA.distance(word, own, score_cutoff=most) <= most

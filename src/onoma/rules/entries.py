@@ -1,0 +1,87 @@
+"""Reading a dictionary file: an entry a line, perhaps with its label and its value."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+from onoma.errors import OnomaError
+from onoma.formats.files import numbered_lines, suffix_of
+from onoma.formats.source import excerpt
+from onoma.rules.book import Entries
+
+MAX_ENTRY = 500
+"""Characters in one entry."""
+
+_COLUMNS = ("entry", "label", "value")
+_PADDING = " \t\r\n\xa0\u3000\u200b\ufeff"
+_LAYOUT = "A line is an entry, then perhaps a tab and a label, then perhaps a tab and a value."
+
+
+def read_entries(path: Path, labels: tuple[str, ...]) -> list[Entries]:
+    """`labels` are for a file that has none of its own."""
+    found: dict[str, dict[str, str]] = {}
+    labelled = None
+    for line, cells in _rows(path):
+        text, label, value, *surplus = *cells, "", ""
+        if not any(cells):
+            continue
+        labelled = bool(label) if labelled is None else labelled
+        if fault := entry_fault(text):
+            pass
+        elif any(surplus):
+            fault = "has more than three columns"
+        elif not label and (labelled or not labels):
+            fault = "has no label" + ("" if labelled else ", and neither has its rule")
+        elif label and not labelled:
+            fault = "has a label, unlike the lines above it"
+        elif label.isdigit():
+            fault = "has a number where its label should be"
+        elif found.setdefault(label, {}).setdefault(text, value) != value:
+            fault = f"repeats an entry whose value was {found[label][text]!r}"
+        if fault:
+            shown = excerpt("\t".join(cells).rstrip())
+            raise OnomaError(f"{path}:{line}: The line {shown} {fault}. {_LAYOUT}")
+    if not found:
+        raise OnomaError(f"{path}:1: The dictionary is empty. {_LAYOUT}")
+    return [
+        Entries(
+            (label,) if label else labels,
+            list(values),
+            [value or None for value in values.values()] if any(values.values()) else [],
+        )
+        for label, values in found.items()
+    ]
+
+
+def entry_fault(text: str) -> str:
+    if len(text) > MAX_ENTRY:
+        return f"is longer than the limit of {MAX_ENTRY} characters"
+    return "" if text else "has an empty entry"
+
+
+def trimmed(text: str) -> str:
+    return text.strip(_PADDING)
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    suffix = suffix_of(path)
+    if suffix in (".csv", ".tsv", ".xlsx"):
+        from onoma.formats.sheets import MissingColumnError, cell_key, read_records
+
+        try:
+            for origin, record in read_records(path, _COLUMNS[:1]):
+                cells = {cell_key(name): str(cell) for name, cell in record.items()}
+                yield origin.line, [trimmed(cells.get(name, "")) for name in _COLUMNS]
+            return
+        except MissingColumnError:
+            if suffix == ".xlsx":
+                raise
+    for number, line in numbered_lines(path):
+        if line.startswith("#") and line[1:2] in ("", " "):
+            continue
+        if suffix == ".csv" and "\t" not in line:
+            mark = ";" if line.count(";") > line.count(",") else ","
+            row = next(csv.reader([line[: 4 * MAX_ENTRY]], delimiter=mark), [])
+        else:
+            row = line.split("\t")
+        yield number, [cell.strip(_PADDING) for cell in row]

@@ -1,0 +1,109 @@
+"""Aho-Corasick: every occurrence of many strings, in one pass over the text.
+
+The trie is a hash table whose slots are its nodes, so a step reads one cache line.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from onoma.arrays import Array, Ints, compiled
+from onoma.text.views import Batch, Folding, View
+
+# The columns of a node. An empty slot has the parent 0, and the root has slot 1 to itself.
+_PARENT, _CODE, _FALLBACK, _ENTRY = range(4)
+_ROOT = 1
+# The columns of an entry. The next is a shorter one, or a repeat, that ends at the same place.
+_LENGTH, _NEXT = range(2)
+
+
+class Automaton:
+    def __init__(self, entries: Sequence[str], folding: Folding, *, whole_words: bool) -> None:
+        self._folding, self._whole_words = folding, whole_words
+        codes, _, starts = Batch(entries).view(folding)
+        self._nodes = np.zeros((3 * len(codes) // 2 + 1024, 4), np.int32)
+        self._nodes[_ROOT] = -1
+        self._entries = np.zeros((len(entries), 2), np.int32)
+        self._entries[:, _LENGTH] = np.diff(starts)
+        growing = np.flatnonzero(self._entries[:, _LENGTH])
+        _build(codes, starts, growing, np.full(len(entries), _ROOT), self._nodes, self._entries)
+
+    def __call__(self, batch: Batch) -> Ints:
+        """[matches, 3]: start, end and entry, overlapping ones too."""
+        view = batch.view(self._folding)
+        edges = batch.word_edges() if self._whole_words else np.ones(len(batch.kinds) + 1, np.bool_)
+        return self._search(view, edges, len(view.codes) // 2)
+
+    def _search(self, view: View, edges: Array, capacity: int) -> Ints:
+        out = np.empty((capacity, 3), np.int64)
+        count = _search(*view, edges, self._nodes, self._entries, out)
+        return out[:count] if count <= capacity else self._search(view, edges, count)
+
+
+@compiled
+def _slot(nodes: Ints, parent: int, code: int) -> int:
+    """Where this child is, or would be put."""
+    # No product may overflow: the compiler would take that for impossible, and drop the masks.
+    mixed = (parent * 0x2545F491 + code * 0x1B873593) & 0xFFFFFFFF
+    mixed = ((mixed ^ (mixed >> 15)) * 0x5BD1E995) & 0xFFFFFFFF
+    slot = mixed * len(nodes) >> 32
+    while slot == 0 or (
+        nodes[slot, _PARENT] and (nodes[slot, _PARENT] != parent or nodes[slot, _CODE] != code)
+    ):
+        slot = slot + 1 if slot + 1 < len(nodes) else 0
+    return slot
+
+
+@compiled
+def _step(nodes: Ints, node: int, code: int) -> int:
+    while node > 0:
+        slot = _slot(nodes, node, code)
+        if nodes[slot, _PARENT]:
+            return slot
+        node = nodes[node, _FALLBACK]
+    return _ROOT
+
+
+@compiled
+def _build(
+    codes: Ints, starts: Ints, growing: Ints, tips: Ints, nodes: Ints, entries: Ints
+) -> None:
+    """All entries grow a character at a time, so a new node's fallback is complete already."""
+    depth, n_growing = 0, len(growing)
+    while n_growing:
+        n_left = 0
+        for index in range(n_growing):
+            entry = growing[index]
+            parent, code = tips[entry], codes[starts[entry] + depth]
+            tips[entry] = node = _slot(nodes, parent, code)
+            if not nodes[node, _PARENT]:
+                fallback = _step(nodes, nodes[parent, _FALLBACK], code)
+                nodes[node, _PARENT], nodes[node, _CODE] = parent, code
+                nodes[node, _FALLBACK], nodes[node, _ENTRY] = fallback, nodes[fallback, _ENTRY]
+            if entries[entry, _LENGTH] == depth + 1:
+                entries[entry, _NEXT], nodes[node, _ENTRY] = nodes[node, _ENTRY], entry
+            else:
+                growing[n_left] = entry
+                n_left += 1
+        depth, n_growing = depth + 1, n_left
+
+
+@compiled
+def _search(
+    codes: Ints, positions: Ints, starts: Ints, edges: Array, nodes: Ints, entries: Ints, out: Ints
+) -> int:
+    count = 0
+    for text in range(len(starts) - 1):
+        node = _ROOT
+        for at in range(starts[text], starts[text + 1]):
+            node = _step(nodes, node, codes[at])
+            end = positions[at] + 1
+            entry = nodes[node, _ENTRY] if edges[end] else -1
+            while entry >= 0:
+                start = positions[at + 1 - entries[entry, _LENGTH]]
+                if edges[start]:
+                    if count < len(out):
+                        out[count, 0], out[count, 1], out[count, 2] = start, end, entry
+                    count += 1
+                entry = entries[entry, _NEXT]
+    return count
