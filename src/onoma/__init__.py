@@ -16,14 +16,18 @@ if TYPE_CHECKING:
     from onoma.loading import load
     from onoma.recognizer import Recognizer
     from onoma.training import train
+    from onoma.training.distilling import distill
+    from onoma.training.pretraining import pretrain
 
 __all__ = [
     "Doc",
     "Entity",
     "OnomaError",
     "Recognizer",
+    "distill",
     "evaluate",
     "load",
+    "pretrain",
     "read",
     "score",
     "train",
@@ -32,8 +36,10 @@ __all__ = [
 
 _HOMES = {
     "Recognizer": "recognizer",
+    "distill": "training.distilling",
     "evaluate": "evaluation",
     "load": "loading",
+    "pretrain": "training.pretraining",
     "read": "formats",
     "score": "evaluation",
     "train": "training",

@@ -11,7 +11,7 @@ from torchcrf import CRF
 from onoma.decoding import crf
 from onoma.decoding.candidates import likely_entities
 from onoma.decoding.tagset import TagSet
-from onoma.nn.heads import crf_loss
+from onoma.nn.likelihood import crf_loss
 
 TAG_SETS = [
     TagSet([0, 1], "BIOES"),

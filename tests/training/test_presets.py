@@ -45,7 +45,9 @@ def keys(docs):
     [*map(load_preset, preset_names()), *COMBINATIONS],
     ids=[*preset_names(), *(f"combination-{number}" for number in range(len(COMBINATIONS)))],
 )
-def test_contract(config, people, tmp_path):
+def test_contract(config, people, tiny_bert, tmp_path):
+    if config.language_model:
+        config = tiny_bert(preset="bert-frozen" if config.language_model.frozen else "bert")
     trained = onoma.train(people, dev=people[::4], config=config, epochs=8)
     trained.save(tmp_path / "model")
     model = onoma.load(tmp_path / "model")
@@ -55,6 +57,9 @@ def test_contract(config, people, tmp_path):
     texts = TEXTS + [doc.text for doc in people[::7]]
     assert list(model.tag_many(texts)) == list(trained.tag_many(texts))
     assert keys(model.tag_many(texts)) == keys(map(model.tag, texts))
+
+    if config.language_model:
+        return  # Its export is checked for each architecture, in tests/nn.
 
     # The exported graph gives PyTorch's scores, at shapes that it was not exported at.
     card, graph, weights, arrays = model.bundle

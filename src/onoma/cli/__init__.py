@@ -12,7 +12,10 @@ import click
 
 from onoma.errors import OnomaError, log
 
-COMMANDS = ["train", "tag", "evaluate", "score", "convert", "check", "generate", "info"]
+COMMANDS = [
+    *("train", "tag", "evaluate", "score", "convert", "check"),
+    *("generate", "pretrain", "distill", "info"),
+]
 
 
 class _Commands(click.Group):

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from onoma.config import Lookup, load_preset, preset_names, preset_text
+from onoma.config import Embedder, LanguageModel, Lookup, load_preset, preset_names, preset_text
 from onoma.errors import OnomaError
 from onoma.formats.files import open_output
 
@@ -22,29 +22,26 @@ def command(name: str | None, preset: str | None, as_json: bool) -> None:
     elif name is None:
         presets = {name: load_preset(name).description for name in preset_names()}
         text = _json(presets) if as_json else _aligned(presets)
-    elif Path(name).exists():
-        text = _model(Path(name), as_json)
     else:
-        raise OnomaError(
-            f"{name}: There is no such model folder or preset. "
-            f"The presets are {', '.join(preset_names())}."
-        )
+        text = _model(name, as_json)
     with open_output(None) as output:
         output.write(text)
 
 
-def _model(folder: Path, as_json: bool) -> str:
+def _model(name: str, as_json: bool) -> str:
+    from onoma.loading import model_folder
     from onoma.runtime.folder import read_folder
 
-    card = read_folder(folder).card
+    if not (folder := model_folder(name)).exists():
+        raise OnomaError(
+            f"{name}: There is no such model folder or preset. "
+            f"The presets are {', '.join(preset_names())}."
+        )
+    card, _, weights, _ = read_folder(folder)
     if as_json:
         return _json({"labels": card.head.labels, **msgspec.to_builtins(card)})
-    embedders = [
-        ", ".join([*part.features, *part.pretrained, *["vectors"] * bool(part.vector_width)])
-        if isinstance(part, Lookup)
-        else str(part.__struct_config__.tag)
-        for part in card.config.embedders
-    ]
+    int8 = any(array.dtype == "int8" for array in weights.values())
+    embedders = [_embedder(part, int8) for part in card.config.embedders]
     size = sum((folder / name).stat().st_size for name in card.files.values())
     decoding = (
         "Viterbi" if card.head.viterbi else f"scores from {card.scoring.contiguous.threshold:.2f}"
@@ -63,6 +60,17 @@ def _model(folder: Path, as_json: bool) -> str:
             "Format": f"version {card.format}, written by Onoma {card.onoma}",
         }
     )
+
+
+def _embedder(part: Embedder, int8: bool) -> str:
+    if isinstance(part, Lookup):
+        return ", ".join([*part.features, *part.pretrained, *["vectors"] * bool(part.vector_width)])
+    if isinstance(part, LanguageModel):
+        layers = [f"lowest {part.n_layers} layers"] * bool(part.n_layers)
+        return ", ".join(
+            [part.name, *layers, *["frozen"] * part.frozen, "int8" if int8 else "float"]
+        )
+    return str(part.__struct_config__.tag)
 
 
 def _aligned(rows: dict[str, str]) -> str:

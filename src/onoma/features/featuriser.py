@@ -1,12 +1,13 @@
 """All the inputs of a network, made the same way in training and in tagging."""
 
 from onoma.arrays import Arrays, under, within
-from onoma.config import Config, Lookup
+from onoma.config import Config, Embedder, LanguageModel, Lookup
 from onoma.features.hashing import Vocabulary
 from onoma.features.keys import FeatureKeys
 from onoma.features.layout import layout
 from onoma.features.lexicon import Lexicon
 from onoma.features.parts import Parts
+from onoma.features.pieces import Pieces
 from onoma.features.vectors import Vectors
 from onoma.text.windows import Sequences
 
@@ -28,6 +29,14 @@ class LookupInputs:
         return inputs
 
 
+def _inputs(
+    part: Embedder, arrays: Arrays, lexicon: Lexicon | None
+) -> LookupInputs | Parts | Pieces:
+    if isinstance(part, Lookup):
+        return LookupInputs(part, arrays, lexicon)
+    return Pieces(arrays) if isinstance(part, LanguageModel) else Parts(arrays)
+
+
 class Featuriser:
     """Its whole state is `arrays`, whose names start with the number of their embedder."""
 
@@ -36,9 +45,7 @@ class Featuriser:
         self._encoder = config.encoder
         lexicon = Lexicon(within(arrays, "lexicon")) if "lexicon.keys" in arrays else None
         self.embedders = [
-            LookupInputs(part, within(arrays, str(number)), lexicon)
-            if isinstance(part, Lookup)
-            else Parts(within(arrays, str(number)))
+            _inputs(part, within(arrays, str(number)), lexicon)
             for number, part in enumerate(config.embedders)
         ]
 

@@ -39,6 +39,13 @@ class LookupEmbedder(nn.Module):
         return total
 
 
+class StatesEmbedder(nn.Module):
+    """Passes on a language model's states. That has a graph of its own, which runs first."""
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        return inputs["states"]
+
+
 class SpellingEmbedder(nn.Module):
     """Reads each distinct word once."""
 

@@ -1,16 +1,15 @@
 """The head: scores for each token, and their loss. `onoma.decoding` reads the same scores."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from onoma.arrays import Floats, Ints
-from onoma.decoding.crf import negative_log_likelihood
 from onoma.decoding.decoder import pooling
 from onoma.decoding.plan import HeadPlan
-from onoma.decoding.tagset import TagSet
+from onoma.nn.likelihood import crf_loss
 
 
 class Targets(NamedTuple):
@@ -41,7 +40,7 @@ class Head(nn.Module):
     def loss(self, scores: Tensor, targets: Targets) -> Tensor:
         """Summed over the batch."""
         if not self.transitions:
-            gold = torch.from_numpy(targets.tags[0]).long()
+            gold = torch.from_numpy(targets.tags[0]).long().to(scores.device)
             return functional.cross_entropy(scores, gold, reduction="sum")
         losses = [
             crf_loss(scores[:, columns], transitions, tag_set, tags, targets.offsets)
@@ -50,41 +49,15 @@ class Head(nn.Module):
             )
         ]
         if targets.spans is not None:
-            types = torch.from_numpy(targets.types)
-            cells, owners, shares = map(torch.from_numpy, pooling(targets.spans))
+            arrays = targets.types, *pooling(targets.spans)
+            kinds = torch.float, torch.long, torch.long, torch.float
+            types, cells, owners, shares = (
+                torch.from_numpy(array).to(scores.device, kind)
+                for array, kind in zip(arrays, kinds, strict=True)
+            )
             evidence = scores[:, self.n_tags :].reshape(-1, types.shape[1]).index_select(0, cells)
-            logits = torch.zeros_like(types).index_add(0, owners, evidence * shares.float())
+            logits = torch.zeros_like(types).index_add(0, owners, evidence * shares)
             losses.append(
                 functional.binary_cross_entropy_with_logits(logits, types, reduction="sum")
             )
         return sum(losses[1:], losses[0])
-
-
-class _Likelihood(torch.autograd.Function):
-    """The compiled forward-backward pass gives the gradients along with the loss."""
-
-    @staticmethod
-    def forward(
-        context: Any,
-        scores: Tensor,
-        transitions: Tensor,
-        tag_set: TagSet,
-        tags: Ints,
-        offsets: Ints,
-    ) -> Tensor:
-        chain = tag_set.chain(transitions.detach().numpy())
-        loss, *gradients = negative_log_likelihood(scores.detach().numpy(), tags, offsets, chain)
-        context.gradients = [torch.from_numpy(gradient).float() for gradient in gradients]
-        return torch.tensor(loss)
-
-    @staticmethod
-    def backward(context: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
-        return *(outer * gradient for gradient in context.gradients), None, None, None
-
-
-def crf_loss(
-    scores: Tensor, transitions: Tensor, tag_set: TagSet, tags: Ints, offsets: Ints
-) -> Tensor:
-    """The negative log likelihood of `tags` among the legal sequences."""
-    loss: Tensor = _Likelihood.apply(scores, transitions, tag_set, tags, offsets)  # type: ignore[no-untyped-call]
-    return loss

@@ -93,6 +93,10 @@ def check_destination(folder: Path) -> None:
             f"{folder}: This exists and is not a model folder, so it is left as it is. "
             "Choose a new name."
         )
+    check_writable(folder)
+
+
+def check_writable(folder: Path) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise OnomaError(f"{folder}: {nearest} is not a folder that can be written to.")

@@ -5,9 +5,12 @@ from typing import Protocol
 import numpy as np
 import onnxruntime
 
-from onoma.arrays import Arrays, Floats
+from onoma.arrays import Arrays, Floats, within
 from onoma.decoding.decoder import TRANSITIONS
 from onoma.features.tables import is_table, tables_among, with_sums
+
+LANGUAGE_MODEL = "language_model"
+"""Its weights lie under this name, beside its own `graph` and its `embeddings`."""
 
 
 class Scorer(Protocol):
@@ -17,31 +20,67 @@ class Scorer(Protocol):
 
 
 def in_graph(weight: str) -> bool:
-    return not (is_table(weight) or weight.startswith(TRANSITIONS))
+    return not (is_table(weight) or weight.startswith((TRANSITIONS, LANGUAGE_MODEL)))
 
 
 class Session:
     """Each call uses one thread. Cores share the work by taking different batches."""
 
     def __init__(self, network: bytes, weights: Arrays) -> None:
+        self._tables = {n: table.astype(np.float32) for n, table in tables_among(weights).items()}
+        self._graph = _Graph(network, {n: array for n, array in weights.items() if in_graph(n)})
+        own = within(weights, LANGUAGE_MODEL)
+        self._language_model = LanguageModelSession(own) if own else None
+
+    def __call__(self, features: Arrays) -> Floats:
+        inputs = with_sums(features, self._tables)
+        if self._language_model:
+            inputs["0.states"] = self._language_model(within(features, "0"))
+        return self._graph(inputs)
+
+
+class LanguageModelSession:
+    """Only rows of equal length run together.
+
+    Padding would change the last bits of a sum, and rounding to int8 would make those show.
+    """
+
+    def __init__(self, weights: Arrays) -> None:
+        self._embeddings = weights.pop("embeddings")
+        self._graph = _Graph(weights.pop("graph").tobytes(), weights)
+
+    def __call__(self, inputs: Arrays) -> Floats:
+        pieces, lengths = inputs["pieces"], inputs["lengths"]
+        rows, steps = np.divmod(inputs["cells"], pieces.shape[1])
+        parts, places = [], []
+        for length in np.unique(lengths):
+            group, tokens = np.flatnonzero(lengths == length), lengths[rows] == length
+            embedded = self._embeddings[pieces[group, :length]].astype(np.float32)
+            states = self._graph({"embedded": embedded})
+            parts.append(states[group.searchsorted(rows[tokens]), steps[tokens]])
+            places.append(np.flatnonzero(tokens))
+        return np.concatenate(parts)[np.concatenate(places).argsort()]
+
+
+class _Graph:
+    def __init__(self, graph: bytes, weights: Arrays) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False
         options.log_severity_level = 3
-        self._tables = {n: table.astype(np.float32) for n, table in tables_among(weights).items()}
-        weights = {name: array for name, array in weights.items() if in_graph(name)}
         values = [
-            onnxruntime.OrtValue.ortvalue_from_numpy(np.ascontiguousarray(array, np.float32))
+            onnxruntime.OrtValue.ortvalue_from_numpy(
+                np.ascontiguousarray(array, np.int8 if array.dtype == np.int8 else np.float32)
+            )
             for array in weights.values()
         ]
         if weights:
             options.add_external_initializers(list(weights), values)
         self._values = values  # The session may point into them.
-        self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._inputs = [entry.name for entry in self._session.get_inputs()]
 
-    def __call__(self, features: Arrays) -> Floats:
-        inputs = with_sums(features, self._tables)
-        scores: Floats = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
-        return scores
+    def __call__(self, inputs: Arrays) -> Floats:
+        output: Floats = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
+        return output

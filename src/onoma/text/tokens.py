@@ -87,6 +87,12 @@ def tokenise(
     return Tokens(characters, table[:count], text_starts)
 
 
+def script_shares(tokens: Tokens) -> tuple[float, float]:
+    """The shares of the tokens that are Chinese characters, and that are words of letters."""
+    kinds = tokens.characters.kinds[tokens.table[:, START]]
+    return float((kinds == HAN).mean()), float(np.isin(kinds, (LOWER, UPPER)).mean())
+
+
 def read_tokens(items: Sequence[str | Doc], reading: Reading) -> Tokens:
     """Tokenise texts or documents as a model asks."""
     texts = [item for item in items if isinstance(item, str)]

@@ -24,7 +24,6 @@ from onoma.text.tokens import (
     with_given_tokens,
 )
 
-_LEAST_MARGIN = 64
 # Finer tokens are worth it once this share of entities starts or ends inside a word.
 _OFF_EDGE_SHARE = 0.005
 
@@ -55,8 +54,13 @@ class Aligned(NamedTuple):
     mentions: list[Mention]
 
 
-def align(docs: Sequence[Doc], unit: Unit | None, on_problem: OnProblem) -> Aligned:
-    """Tokenise, in the `unit` that suits the data if none is given, and place each entity."""
+def align(
+    docs: Sequence[Doc], unit: Unit | None, on_problem: OnProblem, margin: int = 64
+) -> Aligned:
+    """Tokenise, in the `unit` that suits the data if none is given, and place each entity.
+
+    Windows will overlap by `margin` tokens, or more if entities are long.
+    """
     texts = [doc.text for doc in docs]
     cuts = [[edge for e in doc.entities for span in e.spans for edge in span] for doc in docs]
     bases = np.array([0, *map(len, texts)]).cumsum()[:-1]
@@ -74,7 +78,7 @@ def align(docs: Sequence[Doc], unit: Unit | None, on_problem: OnProblem) -> Alig
     line_breaks = (tokens.table[:, GAP] == NEW_LINE).cumsum()
     reading = Reading(
         unit=unit,
-        margin=max(_LEAST_MARGIN, 2 * max(m.end - m.start for m in mentions)),
+        margin=max(margin, 2 * max(m.end - m.start for m in mentions)),
         across_lines=any(line_breaks[m.end - 1] > line_breaks[m.start] for m in mentions),
         given_tokens="ignore",
         n_columns=max(len(doc.columns or ()) for doc in docs),

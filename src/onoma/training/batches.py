@@ -1,6 +1,7 @@
 """An epoch's batches."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -41,11 +42,14 @@ class Corpus:
         starts, lengths = starts[shuffled], lengths[shuffled]
         groups: list[Ints]
         if settings.batch_sentences:
-            size = min(settings.batch_sentences, -(-len(starts) // _LEAST_BATCHES))
+            size = min(
+                settings.accumulation * settings.batch_sentences, -(-len(starts) // _LEAST_BATCHES)
+            )
             order = np.argsort(lengths, kind="stable")
             groups = [order[first : first + size] for first in range(0, len(order), size)]
         else:
-            groups = list(buckets(lengths, min(settings.batch_tokens, len(self) // _LEAST_BATCHES)))
+            size = min(settings.accumulation * settings.batch_tokens, len(self) // _LEAST_BATCHES)
+            groups = list(buckets(lengths, size))
         batches = []
         for group in random.permutation(len(groups)):
             places, offsets = expand(starts[groups[group]], lengths[groups[group]])
@@ -87,6 +91,16 @@ class Corpus:
         edges = np.append(self.starts, len(self))
         edges = edges + growth[np.searchsorted(starts[chosen], edges)]
         return expand(piece_starts, piece_lengths)[0], edges[:-1], np.diff(edges)
+
+
+def slices(tokens: Ints, offsets: Ints, count: int) -> list[tuple[Ints, Ints]]:
+    """Share a batch's sequences out among up to `count` smaller batches."""
+    n_sequences = len(offsets) - 1
+    cuts = sorted({n_sequences * part // count for part in range(count + 1)})
+    return [
+        (tokens[offsets[first] : offsets[last]], offsets[first : last + 1] - offsets[first])
+        for first, last in pairwise(cuts)
+    ]
 
 
 def _swappable(gold: Gold) -> tuple[Ints, Ints, Ints]:

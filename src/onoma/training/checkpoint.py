@@ -1,17 +1,17 @@
 """The state of a training run, kept in one file so that the run can be resumed."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
-import numpy as np
-import safetensors.numpy
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
 
-from onoma.arrays import Arrays
 from onoma.decoding.selection import Scoring
 from onoma.errors import OnomaError, log
-from onoma.formats.files import open_output
 from onoma.runtime.card import Epoch
+from onoma.training.team import Team
 
 
 class Progress(msgspec.Struct):
@@ -21,23 +21,40 @@ class Progress(msgspec.Struct):
     best_epoch: int = 0
     best_f1: float | None = None
     scoring: Scoring = Scoring()
+    step: int = 0
+    """Pretraining counts these, because one of its epochs may take days."""
 
 
-def write_checkpoint(path: Path, progress: Progress, state: Arrays) -> None:
-    header = np.frombuffer(msgspec.json.encode(progress), np.uint8)
+def write_checkpoint(path: Path, progress: Progress, state: Mapping[str, Tensor]) -> None:
+    """The file appears only once it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with open_output(path, binary=True) as file:
-        file.write(safetensors.numpy.save({**state, "progress": header}))
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        tensors = {name: tensor.contiguous() for name, tensor in state.items()}
+        save_file(tensors, partial, {"progress": msgspec.json.encode(progress).decode()})
+        partial.replace(path)
+    except SafetensorError as error:
+        raise OnomaError(f"{path}: The checkpoint cannot be written ({error}).") from None
+    finally:
+        partial.unlink(missing_ok=True)
 
 
-def read_checkpoint(path: Path, run: str, state: Arrays) -> Progress:
-    """Fill `state` in place."""
+def starting_point(
+    path: Path | None, run: str, state: Mapping[str, Tensor], team: Team
+) -> Progress:
+    """Fill `state` in place. Only the leader has a `path`; the others learn it all from there."""
+    progress = team.gather(_read(path, run, state) if path else Progress(run))[0]
+    team.follow(state.values())
+    return progress
+
+
+def _read(path: Path, run: str, state: Mapping[str, Tensor]) -> Progress:
     if not path.exists():
-        log.info("No epoch had been saved in %s, so training starts from the beginning.", path)
+        log.info("Nothing had been saved in %s, so training starts from the beginning.", path)
         return Progress(run)
     try:
-        saved = safetensors.numpy.load_file(path)
-        progress = msgspec.json.decode(saved["progress"].tobytes(), type=Progress)
+        saved = safe_open(path, "pt")
+        progress = msgspec.json.decode((saved.metadata() or {})["progress"], type=Progress)
     except (SafetensorError, KeyError, msgspec.DecodeError) as error:
         raise OnomaError(
             f"{path}: The checkpoint is damaged ({error}). Train without --resume."
@@ -47,7 +64,8 @@ def read_checkpoint(path: Path, run: str, state: Arrays) -> Progress:
             f"{path}: The checkpoint is from a run with other data, settings or seed. "
             "Repeat that run's command with --resume, or leave --resume out to start afresh."
         )
-    for name, array in state.items():
-        array[...] = saved[name].reshape(array.shape)
-    log.info("Resuming after epoch %d.", len(progress.history))
+    for name, tensor in state.items():
+        tensor.copy_(saved.get_tensor(name))
+    reached = f"step {progress.step}" if progress.step else f"epoch {len(progress.history)}"
+    log.info("Resuming after %s.", reached)
     return progress

@@ -12,9 +12,11 @@ from onoma.decoding.plan import HeadPlan
 from onoma.doc import Doc
 from onoma.errors import OnomaError
 from onoma.nn.network import Network
+from onoma.nn.quantising import restored
 from onoma.recognizer import Recognizer
 from onoma.runtime.card import Card
 from onoma.runtime.folder import Bundle
+from onoma.runtime.session import LANGUAGE_MODEL
 from onoma.text.tokens import Reading
 
 # A new tag starts out this unlikely, so that the model first behaves as it did.
@@ -73,11 +75,23 @@ def inherit(network: Network, card: Card, parent: Bundle, partly_labelled: bool)
         weights["head.output.bias"][...] = _NEW_TAG_BIAS
         for tags, columns in plan.tag_sets():
             weights["head.output.bias"][columns.start + tags.outside] = 0
-    for name, source in parent.weights.items():
+    for name, source in _plain(parent.weights, network).items():
         new_name, places = _destination(name, len(source), parent.card, plan)
         weights[new_name][places], masks[new_name][places] = source, True
     share = card.n_entities / (card.n_entities + parent.card.n_entities)
     return Inheritance(masks, share if partly_labelled else share**0.5)
+
+
+def _plain(stored: Arrays, network: Network) -> Arrays:
+    """Stored weights by the names, and in the shapes, that they have in training."""
+    if not network.language_model:
+        return stored
+    weights = restored(stored)
+    del weights[f"{LANGUAGE_MODEL}.graph"]
+    table = network.language_model.model.get_input_embeddings().weight
+    name = next(name for name, weight in network.named_parameters() if weight is table)
+    weights[name] = weights.pop(f"{LANGUAGE_MODEL}.embeddings")
+    return weights
 
 
 def _destination(name: str, n_rows: int, parent: Card, plan: HeadPlan) -> tuple[str, Any]:

@@ -1,18 +1,24 @@
 """The documents to train on, and those to choose the model on."""
 
+import os
 from collections.abc import Iterable
 from os import PathLike
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from onoma.doc import Doc
 from onoma.errors import OnomaError, OnProblem, Problem, log
 from onoma.formats import read
+from onoma.formats.texts import find_files, read_texts
 from onoma.recognizer import Recognizer
 from onoma.training.continuing import with_old_labels
 from onoma.training.splits import hold_out
 
 Place = str | PathLike[str]
 Data = Place | Iterable[Doc] | Iterable[Place]
+Texts = Place | Iterable[Doc] | Iterable[Place]
+"""Files or folders that `onoma tag` can read, or documents."""
 
 
 class Documents(NamedTuple):
@@ -25,9 +31,9 @@ class Documents(NamedTuple):
 def read_documents(
     data: Data, dev: Data | None, seed: int, parent: Recognizer | None, on_problem: OnProblem
 ) -> Documents:
-    docs = _read(data, "training", on_problem)
+    docs = read_labelled(data, "training", on_problem)
     if dev is not None:
-        dev_docs = _read(dev, "development", on_problem)
+        dev_docs = read_labelled(dev, "development", on_problem)
     else:
         docs, dev_docs = hold_out(docs, seed)
         if dev_docs:
@@ -49,11 +55,26 @@ def read_documents(
     return Documents(docs, dev_docs, bool(absent))
 
 
+def read_unlabelled(texts: Texts) -> list[Doc]:
+    """The texts that are not blank, without any entities that they came with."""
+    docs: list[Doc] = []
+    for item in [texts] if isinstance(texts, str | PathLike | Doc) else texts:
+        if isinstance(item, Doc):
+            docs.append(item)
+        elif isinstance(item, str | PathLike) and os.path.exists(item):  # noqa: PTH110
+            docs.extend(doc for path in find_files([item]) for doc in read_texts(path))
+        else:
+            raise OnomaError(
+                f"{item!s:.200}: There is no such file. In Python, give a text as Doc(text)."
+            )
+    return [replace(doc, entities=()) for doc in docs if doc.text.strip()]
+
+
 def _labels(docs: Iterable[Doc]) -> set[str]:
     return {entity.label for doc in docs for entity in doc.entities}
 
 
-def _read(data: Data, name: str, on_problem: OnProblem) -> list[Doc]:
+def read_labelled(data: Data, name: str, on_problem: OnProblem) -> list[Doc]:
     docs: list[Doc] = []
     for item in [data] if isinstance(data, str | PathLike | Doc) else data:
         if isinstance(item, Doc):

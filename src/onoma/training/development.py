@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from onoma.arrays import Arrays
 from onoma.decoding.calibration import Calibration, best_threshold, calibrated, fit_calibration
 from onoma.decoding.decoder import Decoder
 from onoma.decoding.selection import Scoring
 from onoma.doc import Doc
 from onoma.features.featuriser import Featuriser
-from onoma.nn.network import Network
 from onoma.recognizer.pipeline import Pipeline
 from onoma.runtime.card import Card
+from onoma.runtime.session import Scorer
 
 # Scores are rounded. Through this gentle slope, they still tell the surest entities apart.
 _PROBE = Calibration(slope=0.25)
@@ -31,14 +32,14 @@ class Development:
         self._card = card
         self._featuriser = featuriser
 
-    def __call__(self, network: Network) -> tuple[float, Scoring]:
+    def __call__(self, scorer: Scorer, weights: Arrays) -> tuple[float, Scoring]:
         """The network's F1 under the calibration and threshold that suit it, and those."""
         card = replace(self._card, scoring=Scoring(_PROBE, _PROBE))
-        decoder = Decoder(card.head, network.arrays())
+        decoder = Decoder(card.head, weights)
         found = [
             (entity.score, entity.key in gold, bool(entity.fragments))
             for doc, gold in zip(
-                Pipeline(card, self._featuriser, network.score, decoder)(self._docs),
+                Pipeline(card, self._featuriser, scorer, decoder)(self._docs),
                 self._gold,
                 strict=True,
             )

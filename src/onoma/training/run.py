@@ -5,25 +5,29 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 import torch
 from msgspec.structs import replace
 
-from onoma.arrays import Ints
-from onoma.config import Config, Lookup, load_config, load_preset
+from onoma.arrays import Arrays, Ints
+from onoma.config import Config
 from onoma.decoding.selection import Scoring
 from onoma.doc import Doc
-from onoma.errors import OnomaError, OnProblem, some_warnings
+from onoma.errors import OnomaError, OnProblem, log, some_warnings
 from onoma.features.featuriser import Featuriser
+from onoma.features.pieces import MARGIN
 from onoma.loading import load
+from onoma.nn.devices import CPU, choose_device
+from onoma.nn.export import export, export_checked
 from onoma.nn.network import Network
 from onoma.recognizer import Recognizer
 from onoma.recognizer.model import SEEN, fingerprint
 from onoma.runtime.card import Card
 from onoma.runtime.folder import Bundle
+from onoma.runtime.session import Session
 from onoma.text.windows import gather
 from onoma.training.alignment import align
 from onoma.training.batches import Corpus
@@ -32,16 +36,23 @@ from onoma.training.continuing import as_parent_reads, inherit
 from onoma.training.counting import fit_by_counting
 from onoma.training.data import Data, Place, read_documents
 from onoma.training.development import ENOUGH_ENTITIES, UNMEASURED, Development
-from onoma.training.export import export, stored_weights
+from onoma.training.recipes import choose_recipe, with_language_model
 from onoma.training.splits import shortened
 from onoma.training.targets import plan_head
+from onoma.training.team import Team
 from onoma.training.trainer import Trainer
 from onoma.training.vocabularies import starting_features, with_vocabularies
+
+_MOST_INT8_LOSS = 0.002
+_TYPICAL = 12
+"""The sequences on which a language model's range of values is measured."""
 
 
 class _Prepared(NamedTuple):
     card: Card
     corpus: Corpus
+    pretrained: Any
+    """The language model, if there is one."""
     featuriser: Featuriser
     counts: list[Ints]
 
@@ -55,6 +66,8 @@ def train(
     seed: int = 0,
     epochs: int | None = None,
     vectors: Place | None = None,
+    encoder: Place | None = None,
+    device: str = "auto",
     from_model: Place | Recognizer | None = None,
     checkpoint: Place | None = None,
     resume: bool = False,
@@ -62,6 +75,7 @@ def train(
 ) -> Recognizer:
     """Train on annotated files or documents. Without `dev`, a tenth of the data is held out.
 
+    `encoder` is a Hugging Face model's name or folder; with no `preset`, it implies `bert`.
     The run's state is written to the file `checkpoint` as it goes; `resume` takes it up again.
     `on_problem` hears of every annotation that cannot be learned as it is. By default, the first
     few of each kind are logged, with their total.
@@ -69,22 +83,26 @@ def train(
     if seed < 0 or (epochs is not None and epochs < 1) or (resume and not checkpoint):
         raise OnomaError("seed must be at least 0, epochs at least 1, and resume needs checkpoint.")
     parent = load(from_model) if isinstance(from_model, str | PathLike) else from_model
-    recipe = _recipe(preset, config, vectors, parent)
+    recipe = choose_recipe(preset, config, vectors, encoder, parent)
+    place = choose_device(device, heavy=recipe.language_model is not None)
+    team = Team(place)
     with some_warnings() as report:
         docs = read_documents(data, dev, seed, parent, on_problem or report)
         prepared = _prepare(docs.train, recipe, epochs, vectors, parent, seed, on_problem or report)
-    card, corpus, featuriser, counts = prepared
+    card, corpus, pretrained, featuriser, counts = prepared
     development = Development(docs.dev, card, featuriser) if docs.dev else None
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        network = Network(card.config, featuriser, card.head)
+        network = Network(card.config, featuriser, card.head, pretrained)
         inherited = inherit(network, card, parent.bundle, docs.partly_labelled) if parent else None
         if card.config.training.method == "counts":
             fit_by_counting(network, featuriser, card.head, corpus)
             progress = Progress("")
             if development:
-                progress.best_f1, progress.scoring = development(network)
+                progress.best_f1, progress.scoring = development(network.score, network.arrays())
         else:
+            run = _digest(prepared, docs.dev, network)
+            network.place(place)
             trainer = Trainer(
                 card=card,
                 network=network,
@@ -93,42 +111,14 @@ def train(
                 corpus=corpus,
                 development=development,
                 inherited=inherited,
+                team=team,
             )
-            run = _digest(prepared, docs.dev, network)
             progress = trainer.fit(run, Path(checkpoint) if checkpoint else None, resume)
+            del trainer
+            network.place(CPU)
+    graph, weights = _exported(network, prepared, progress, development)
     card = _finished(card, progress, development, parent)
-    example = featuriser(gather(corpus.tokens, corpus.starts[:3], corpus.lengths[:3])[0])
-    graph = export(network, example)
-    return Recognizer(Bundle(card, graph, stored_weights(network), featuriser.arrays))
-
-
-def _recipe(
-    preset: str | None,
-    config: Place | Config | None,
-    vectors: Place | None,
-    parent: Recognizer | None,
-) -> Config:
-    if preset and config:
-        raise OnomaError(
-            f'Give a preset or a configuration, not both. The file can say: preset = "{preset}"'
-        )
-    if parent:
-        if preset or config or vectors:
-            raise OnomaError(
-                "A model that is continued keeps its own parts, so --from goes without --preset, "
-                "--config and --vectors."
-            )
-        if parent.card.config.training.method == "counts":
-            raise OnomaError("A model made by counting cannot be continued; train on all the data.")
-        return parent.card.recipe
-    if isinstance(config, Config):
-        settings = config
-    else:
-        settings = load_config(Path(config)) if config else load_preset(preset or "standard")
-    takes_vectors = any(isinstance(part, Lookup) for part in settings.embedders)
-    if vectors and (settings.training.method == "counts" or not takes_vectors):
-        raise OnomaError("--vectors needs a `lookup` embedder that is trained by gradient.")
-    return settings
+    return Recognizer(Bundle(card, graph, weights, featuriser.arrays))
 
 
 def _prepare(
@@ -145,7 +135,8 @@ def _prepare(
         recipe, training=replace(recipe.training, epochs=epochs or recipe.training.epochs)
     )
     tokens = parent.card.reading.unit if parent else config.tokens
-    aligned = align(shortened(docs), None if tokens == "auto" else tokens, on_problem)
+    options = {"margin": MARGIN} if config.language_model else {}
+    aligned = align(shortened(docs), None if tokens == "auto" else tokens, on_problem, **options)
     if parent:
         aligned = aligned._replace(reading=as_parent_reads(aligned.reading, parent.card.reading))
     plan, gold = plan_head(config.head, aligned, parent.card.head if parent else None, on_problem)
@@ -154,6 +145,9 @@ def _prepare(
         # Words, parts of speech and roles depend on their places too much to be swapped.
         config = replace(config, training=replace(config.training, swap=0.0))
     known = parent.bundle.features if parent else {}
+    pretrained = None
+    if config.language_model:
+        config, known, pretrained = with_language_model(config, corpus.tokens, known)
     config, arrays = starting_features(config, corpus, aligned.reading, vectors, known)
     seen = np.array([fingerprint(mention.entity.text) for mention in aligned.mentions], np.uint32)
     arrays = arrays | {SEEN: np.union1d(seen, arrays.get(SEEN, seen))}
@@ -167,7 +161,32 @@ def _prepare(
         n_documents=len(docs),
         n_entities=len(aligned.mentions),
     )
-    return _Prepared(card, corpus, *with_vocabularies(config, arrays, corpus))
+    return _Prepared(card, corpus, pretrained, *with_vocabularies(config, arrays, corpus))
+
+
+def _exported(
+    network: Network, prepared: _Prepared, progress: Progress, development: Development | None
+) -> tuple[bytes, Arrays]:
+    """In int8 if that is safe, and then `progress` takes the dev figures of that."""
+    card, corpus, _, featuriser, _ = prepared
+    part = card.config.language_model
+    typical = np.linspace(0, len(corpus.starts) - 1, _TYPICAL if part else 3).astype(int)
+    example = featuriser(gather(corpus.tokens, corpus.starts[typical], corpus.lengths[typical])[0])
+    if not part or part.precision == "float":
+        return export(network, example)
+    log.info("Converting the model for tagging.")
+    if not development and part.precision == "auto":
+        return export_checked(network, example)
+    graph, weights = export(network, example, int8=True)
+    if development:
+        f1, scoring = development(Session(graph, weights), weights)
+        loss = (progress.best_f1 or 0) - f1
+        if loss > _MOST_INT8_LOSS and part.precision == "auto":
+            log.info("In int8, dev F1 falls by %.2f, so the model stays in floats.", 100 * loss)
+            return export(network, example)
+        log.info("The model tags in int8, which changes dev F1 by %+.2f.", -100 * loss)
+        progress.best_f1, progress.scoring = f1, scoring
+    return graph, weights
 
 
 def _finished(
@@ -191,7 +210,7 @@ def _finished(
 
 def _digest(prepared: _Prepared, dev_docs: Sequence[Doc], network: Network) -> str:
     """Stands for all that decides a run's result."""
-    card, corpus, featuriser, _ = prepared
+    card, corpus, _, featuriser, _ = prepared
     digest = hashlib.sha256(msgspec.json.encode(card))
     tokens = corpus.tokens
     arrays = featuriser.arrays | network.arrays()

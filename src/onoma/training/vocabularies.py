@@ -13,9 +13,9 @@ from onoma.features.builtin import builtin_table
 from onoma.features.featuriser import USER_VECTORS, Featuriser, LookupInputs
 from onoma.features.keys import needs_lexicon
 from onoma.features.parts import component_arrays
+from onoma.features.pieces import Pieces
 from onoma.features.vectors import Vectors
-from onoma.text.characters import HAN, LOWER, UPPER
-from onoma.text.tokens import START, Reading, tokenise
+from onoma.text.tokens import START, Reading, script_shares, tokenise
 from onoma.training.batches import Corpus
 
 # A language with a smaller share of the tokens does not get its tables, which cost time and space.
@@ -34,11 +34,10 @@ def starting_features(
 
     `known` is the features of a model that is being continued, all of which stay.
     """
-    kinds = corpus.tokens.characters.kinds[corpus.tokens.table[:, START]]
+    han, latin = script_shares(corpus.tokens)
     had = {part for name in known for part in name.split(".")}
-    chinese = (kinds == HAN).mean() >= _LEAST_SHARE or bool(had & {"chinese", "lexicon"})
-    english = np.isin(kinds, (LOWER, UPPER)).mean() >= _LEAST_SHARE
-    english = english or bool(had & {"english", "english-cased"})
+    chinese = han >= _LEAST_SHARE or bool(had & {"chinese", "lexicon"})
+    english = latin >= _LEAST_SHARE or bool(had & {"english", "english-cased"})
     arrays: Arrays = {}
     embedders: list[Embedder] = []
     for number, part in enumerate(config.embedders):
@@ -73,9 +72,13 @@ def with_vocabularies(
     config: Config, arrays: Arrays, corpus: Corpus
 ) -> tuple[Featuriser, list[Ints]]:
     """Add the corpus's features after those known already. Also gives each row's count."""
-    arrays, counts = dict(arrays), []
+    arrays = dict(arrays)
+    counts: list[Ints] = []
     for number, inputs in enumerate(Featuriser(config, arrays).embedders):
         part = config.embedders[number]
+        if isinstance(inputs, Pieces):
+            counts.append(_NO_KEYS)
+            continue
         if isinstance(inputs, LookupInputs):
             assert isinstance(part, Lookup)
             slots = np.concatenate([inputs.keys(batch) for batch, _ in corpus.in_order()]).T

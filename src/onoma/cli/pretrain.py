@@ -1,0 +1,36 @@
+"""`onoma pretrain`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import onoma
+from onoma.cli.options import reading_options
+from onoma.cli.running import PATH, resumable, run_options
+from onoma.errors import log
+from onoma.formats.texts import find_files, read_texts
+
+
+@click.command("pretrain")
+@click.argument("files", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, type=PATH, help="The new folder for the encoder.")
+@click.option("--encoder", metavar="NAME_OR_FOLDER", help="Default: suited to the language.")
+@click.option("--epochs", default=1, type=click.IntRange(1), show_default=True)
+@click.option("--steps", type=click.IntRange(1), help="Of 1,000 pieces; in place of --epochs.")
+@click.option("--column", metavar="NAME", help="The column of text in CSV, TSV or xlsx.")
+@run_options
+@reading_options
+def command(
+    files: tuple[str, ...],
+    output: Path,
+    column: str | None,
+    reading: dict[str, Any],
+    **settings: Any,
+) -> None:
+    """Adapt a Hugging Face encoder to unlabelled text. The result works as --encoder."""
+    paths = find_files(files, tables_only=column is not None)
+    docs = (doc for path in paths for doc in read_texts(path, column=column, **reading))
+    with resumable(output) as (checkpoint, _):
+        losses = onoma.pretrain(docs, output, checkpoint=checkpoint, **settings)
+    log.info("Saved %s. The loss on held-out text went from %.3f to %.3f.", output, *losses)

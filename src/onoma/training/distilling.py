@@ -1,0 +1,89 @@
+"""A small model that learns from what a larger one finds."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from onoma.doc import Doc
+from onoma.errors import OnomaError, OnProblem, log, some_warnings
+from onoma.formats.progress import progress
+from onoma.generation import swap_entities
+from onoma.loading import load
+from onoma.recognizer import Recognizer
+from onoma.training.data import Data, Place, Texts, read_documents, read_labelled, read_unlabelled
+from onoma.training.recipes import choose_recipe
+from onoma.training.run import train
+from onoma.training.splits import shortened
+
+# Swapping stops once the teacher has this much to read, or has had this many copies.
+_ENOUGH_CHARACTERS = 400_000
+_MOST_COPIES = 20
+
+
+def distill(
+    teacher: Place | Recognizer,
+    data: Data | None = None,
+    dev: Data | None = None,
+    *,
+    unlabelled: Texts = (),
+    copies: int | None = None,
+    seed: int = 0,
+    on_problem: OnProblem | None = None,
+    **settings: Any,
+) -> Recognizer:
+    """Train on `data`, and on what `teacher` finds in `unlabelled` text and in swapped copies.
+
+    Each of the `copies` of a labelled sentence has other entities in the places of its own, drawn
+    from all the text. `settings` are those of `train`.
+    """
+    choose_recipe(settings.get("preset"), settings.get("config"), None, None, None)
+    model = teacher if isinstance(teacher, Recognizer) else load(teacher)
+    gold: list[Doc] = []
+    with some_warnings() as report:
+        if data is not None:
+            gold, dev, _ = read_documents(data, dev, seed, None, on_problem or report)
+            _check_labels(gold, model)
+        elif dev is not None:
+            dev = read_labelled(dev, "development", on_problem or report)
+    known = {doc.text for doc in (*gold, *(dev or ())) if isinstance(doc, Doc)}
+    taught = _taught(model, read_unlabelled(unlabelled), known, "Labelling text")
+    if not any(doc.entities for doc in (*gold, *taught)):
+        raise OnomaError(
+            "There is nothing to learn from: give labelled data, or text in which the teacher "
+            "finds entities."
+        )
+    taught += _taught(model, _swapped(gold, taught, copies, seed), known, "Labelling swapped text")
+    log.info(
+        "The student gets %d labelled documents, and %d from the teacher.", len(gold), len(taught)
+    )
+    return train([*gold, *taught], dev or None, seed=seed, on_problem=on_problem, **settings)
+
+
+def _check_labels(gold: Sequence[Doc], teacher: Recognizer) -> None:
+    """Or the two would contradict each other wherever a label is missing from one."""
+    labels = {entity.label for doc in gold for entity in doc.entities}
+    if unknown := labels.difference(teacher.labels):
+        raise OnomaError(
+            f"The teacher does not know the data's labels {', '.join(sorted(unknown))}; it has "
+            f"{', '.join(teacher.labels)}. Train it on the data first, with `onoma train --from`."
+        )
+
+
+def _swapped(
+    gold: Sequence[Doc], taught: Sequence[Doc], copies: int | None, seed: int
+) -> list[Doc]:
+    sources = shortened([doc for doc in (*gold, *taught) if doc.entities])
+    if copies is None:
+        copies = min(_ENOUGH_CHARACTERS // sum(len(doc.text) for doc in sources), _MOST_COPIES)
+    return list(swap_entities(sources, copies=copies, seed=seed)) if copies else []
+
+
+def _taught(teacher: Recognizer, docs: Iterable[Doc], known: set[str], title: str) -> list[Doc]:
+    """The teacher's labels for each text that is not `known` yet."""
+    new = [doc for doc in {doc.text: doc for doc in docs}.values() if doc.text not in known]
+    known.update(doc.text for doc in new)
+    taught = []
+    with progress(title, len(new)) as show:
+        for doc in teacher.tag_many(new):
+            taught.append(doc)
+            show(len(taught), f"{len(taught):,} documents")
+    return taught
