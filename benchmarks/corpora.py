@@ -1,5 +1,6 @@
 """The corpora: their files, their splits, and the task that is read from each."""
 
+import random
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,6 +22,8 @@ class Corpus(msgspec.Struct, frozen=True, omit_defaults=True):
     """For `onoma.read`."""
     view: Literal["as-read", "words", "tagged-words"] = "as-read"
     """The last two hide the tokens: the task is to find the words, alone or with their tags."""
+    unlabelled: tuple[str, ...] = ()
+    """Other corpora, whose bare text a teacher labels."""
 
     def read(self, root: Path, split: str) -> list[Doc]:
         docs = onoma.read(root / split, on_problem=lambda problem: None, **self.options)
@@ -30,13 +33,20 @@ class Corpus(msgspec.Struct, frozen=True, omit_defaults=True):
             return [Doc(doc.text, doc.entities) for doc in docs]
         return [Doc(d.text, [Entity(e.start, e.end, "WORD") for e in d.entities]) for d in docs]
 
+    def sample(self, root: Path, size: int, seed: int) -> tuple[list[Doc], list[Doc]]:
+        """Some of the training documents, and the rest."""
+        docs = self.read(root, self.train)
+        random.Random(seed).shuffle(docs)
+        return docs[:size], docs[size:]
+
     def for_training(self, root: Path, split: str) -> Path | list[Doc]:
         """The file itself, as a user would give it, unless it needs options."""
         return self.read(root, split) if self.options else root / split
 
 
-def _splits(unit: Unit, pattern: str) -> Corpus:
-    return Corpus(unit, pattern.format("train"), pattern.format("dev"), pattern.format("test"))
+def _splits(unit: Unit, pattern: str, *unlabelled: str) -> Corpus:
+    train, dev, test = map(pattern.format, ("train", "dev", "test"))
+    return Corpus(unit, train, dev, test, unlabelled=unlabelled)
 
 
 _UD_ZH = ("ud-zh/zh_gsdsimp-ud-dev.conllu", None, "ud-zh/zh_gsdsimp-ud-test.conllu")
@@ -46,10 +56,12 @@ _UPOS = {"tag_column": 4}
 
 CORPORA = {
     "resume": _splits("character", "resume/{}.char.bmes"),
-    "weibo": _splits("character", "weibo/weiboNER_2nd_conll.{}"),
+    "weibo": _splits("character", "weibo/weiboNER_2nd_conll.{}", "cluener/train.json"),
     "cluener": Corpus("character", "cluener/train.json", None, "cluener/dev.json"),
     "msra": Corpus("character", "msra/msra_train_bio", None, "msra/msra_test_bio"),
-    "wikigold": _splits("word", "wikigold/{}.txt"),
+    "wikigold": _splits(
+        "word", "wikigold/{}.txt", "conll2000/train.txt", "uner-en/en_ewt-ud-dev.iob2"
+    ),
     "wnut17": Corpus(
         "word",
         "wnut17/wnut17train.conll",

@@ -12,7 +12,16 @@ import msgspec
 
 from benchmarks.processes import CORES
 
-_PACKAGES = ("onoma", "torch", "onnxruntime", "spacy", "python-crfsuite", "pytorch-crf", "seqscore")
+_PACKAGES = (
+    "onoma",
+    "torch",
+    "onnxruntime",
+    "spacy",
+    "python-crfsuite",
+    "pytorch-crf",
+    "seqscore",
+    "transformers",
+)
 
 
 class Table(msgspec.Struct, frozen=True):

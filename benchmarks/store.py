@@ -42,10 +42,12 @@ class Store(msgspec.Struct, frozen=True):
 
     def command(self, step: str, job: Job, folder: Path) -> list[str]:
         spec = msgspec.json.encode(job).decode()
-        return module("benchmarks.worker", step, spec, self.corpora, folder)
+        return module("benchmarks.worker", step, spec, self.root, self.corpora, folder)
 
     def run(self, job: Job, fresh: bool = False) -> Result:
         """The kept result, or a new one. If another run is doing this job, waits for it."""
+        if job.teacher:
+            self.run(job.teacher)
         folder = self.folder(job)
         folder.parent.mkdir(parents=True, exist_ok=True)
         with (folder.parent / f".{folder.name}.lock").open("w") as lock:

@@ -17,6 +17,7 @@ PEERS = {
     "crfsuite": ("crfsuite", ("python-crfsuite",)),
     "bilstm": ("bilstm", ("torch", "pytorch-crf")),
     "spacy": ("spacy_ner", ("spacy",)),
+    "huggingface": ("huggingface", ("torch", "transformers")),
     "spancat": ("spacy_spancat", ("spacy",)),
 }
 """Each peer's module, and the packages whose versions its results depend on."""

@@ -8,7 +8,17 @@ from benchmarks.jobs import Job
 from benchmarks.plan import Plan
 from benchmarks.report import Table, Target
 
-SUITES = ("accuracy", "speed", "memory", "scoring", "presets", "tasks", "nested")
+SUITES = (
+    "accuracy",
+    "speed",
+    "memory",
+    "scoring",
+    "presets",
+    "tasks",
+    "nested",
+    "transformers",
+    "few",
+)
 QUICK_SUITES = ("accuracy", "speed")
 
 

@@ -35,21 +35,30 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.tokens.table)
 
-    def epoch(self, settings: Training, random: np.random.Generator) -> list[tuple[Ints, Ints]]:
-        """The tokens and offsets of each batch, whose sequences are of like length."""
+    def epoch(
+        self, settings: Training, random: np.random.Generator, costs: Ints | None = None
+    ) -> list[tuple[Ints, Ints]]:
+        """The tokens and offsets of each batch, whose sequences are of like length.
+
+        With `costs`, the pieces of each token, lengths are counted in those.
+        """
         tokens, starts, lengths = self._swapped(settings.swap, random)
         shuffled = random.permutation(len(starts))
         starts, lengths = starts[shuffled], lengths[shuffled]
+        sizes = lengths
+        if costs is not None:
+            reached = np.append(0, costs[tokens].cumsum())
+            sizes = reached[starts + lengths] - reached[starts]
         groups: list[Ints]
         if settings.batch_sentences:
             size = min(
                 settings.accumulation * settings.batch_sentences, -(-len(starts) // _LEAST_BATCHES)
             )
-            order = np.argsort(lengths, kind="stable")
+            order = np.argsort(sizes, kind="stable")
             groups = [order[first : first + size] for first in range(0, len(order), size)]
         else:
             size = min(settings.accumulation * settings.batch_tokens, len(self) // _LEAST_BATCHES)
-            groups = list(buckets(lengths, size))
+            groups = list(buckets(sizes, size))
         batches = []
         for group in random.permutation(len(groups)):
             places, offsets = expand(starts[groups[group]], lengths[groups[group]])

@@ -14,6 +14,7 @@ from onoma.config import Lookup, Training
 from onoma.decoding.selection import Scoring
 from onoma.errors import OnomaError
 from onoma.features.featuriser import Featuriser
+from onoma.features.pieces import Pieces
 from onoma.nn.network import Network
 from onoma.runtime.card import Card, Epoch
 from onoma.training.batches import Corpus, slices
@@ -67,6 +68,9 @@ class Trainer:
         self._n_epochs = count_epochs(config.training, len(corpus))
         self._optimiser = Optimiser(network, config.training, inherited, team)
         self._team = team
+        self._costs = None
+        if isinstance(first := featuriser.embedders[0], Pieces):
+            self._costs = np.array([*map(len, first.of_tokens(*corpus.tokens[:2]))])
         self._keep = {
             f"{number}.rows": ((1 - part.feature_dropout) * n / (n + part.forget)).astype(
                 np.float32
@@ -130,7 +134,7 @@ class Trainer:
     def _epoch(self, number: int, display: Display) -> float:
         random = np.random.default_rng([self._seed, number])
         torch.manual_seed(int(random.integers(1 << 62)) + self._team.rank)
-        batches = self._corpus.epoch(self._settings, random)
+        batches = self._corpus.epoch(self._settings, random, self._costs)
         typical = len(self._corpus) // len(batches)
         dense_share = 1.0
         if self._settings.schedule == "cycle":
