@@ -10,7 +10,16 @@ from math import inf
 
 from rapidfuzz.distance import OSA, Prefix
 
-from onoma.linking.places import COUNTRY, PROVINCES, UNIT, Place, is_place, is_word, split_places
+from onoma.linking.places import (
+    COUNTRY,
+    PROVINCE_OF,
+    PROVINCES,
+    UNIT,
+    Place,
+    is_place,
+    is_word,
+    split_places,
+)
 
 # Both the mention and the name are rewritten by these.
 _REWRITES = [
@@ -37,12 +46,16 @@ _TELLING = set("〇一二三四五六七八九十东南西北中上下左右前�
 
 # The costs. Leaving out a unit (省, 市, 区) or a wider place is free.
 _ADDED_PLACE, _SHORTENED, _RENAMED, _MISSPELT = 1.0, 1.0, 1.5, 2.0
+_OWN_UNITS = {"新区": 1.0, "林区": 2.0, "矿区": 2.0, "垦区": 2.0}
+"""The cost of leaving out those units that tell a place from the county of its name."""
 
 
 @lru_cache(maxsize=20_000)
 def canonical(name: str) -> str:
     for pattern, plain in _REWRITES:
         name = pattern.sub(plain, name)
+    if name[:1] in PROVINCES and name[1:].lstrip("一二三四五") in ("高级法院", "中级法院"):
+        return PROVINCES[name[0]] + name[1:]
     return name
 
 
@@ -55,12 +68,9 @@ def distance(mention: str, name: str) -> float:
         for cost, skipped, tail in _place_readings(left, places):
             kept = [index not in skipped for index in range(len(places))]
             if added:
-                # 浙江余杭 is 杭州市余杭区, but 南京市鼓楼区 is not 徐州市鼓楼区.
-                unsure = bool(kept) and not kept[0]
-                fits = len(added) == 1 and added[0] in PROVINCES
-                if not any(kept) or (unsure and (not fits or places[0].name in PROVINCES)):
+                if not _may_precede(added, places, kept) or (not places and len(rest) < 4):
                     continue
-                cost += _ADDED_PLACE + unsure / 2
+                cost += _ADDED_PLACE
             if places and not kept[-1]:
                 if company and not any(kept[1:]):
                     cost += 0.5
@@ -89,7 +99,21 @@ def may_refer(mention: str, name: str) -> bool:
 
 def hints(name: str) -> list[str]:
     """What other mentions might say, to show that this name is meant."""
-    return [place.name for place in split_places(canonical(name))[0] if place.name != COUNTRY]
+    places = [place.name for place in split_places(canonical(name))[0] if place.name != COUNTRY]
+    return places + [PROVINCE_OF[place] for place in places[:-1] if place in PROVINCE_OF]
+
+
+def _may_precede(added: tuple[str, ...], places: tuple[Place, ...], kept: list[bool]) -> bool:
+    """浙江余杭 may be 杭州市余杭区, but neither 江苏余杭 nor 宁波余杭 is."""
+    one_province = len(added) == 1 and PROVINCE_OF.get(added[0]) == added[0]
+    if not places:
+        return one_province
+    first, unit = places[0]
+    # Many a county or district is named like a prefecture elsewhere.
+    province = None if unit.endswith(("县", "区")) and unit != "地区" else PROVINCE_OF.get(first)
+    if province:
+        return any(kept) and one_province and added[0] == province != first
+    return kept[0]
 
 
 @lru_cache(maxsize=1_000)
@@ -107,28 +131,36 @@ def _added_places(mention: str) -> list[tuple[tuple[str, ...], str]]:
 
 
 def _place_readings(
-    mention: str, places: tuple[Place, ...], index: int = 0
+    mention: str, places: tuple[Place, ...], index: int = 0, anchored: bool = False
 ) -> Iterator[tuple[float, tuple[int, ...], str]]:
-    """Each way to find the places in the mention: its cost, those left out, and what remains."""
+    """Each way to find the places in the mention: its cost, those left out, and what remains.
+
+    It is `anchored` once one of them has been found.
+    """
     if index == len(places):
         yield 0.0, (), mention
         return
-    for cost, skipped, tail in _place_readings(mention, places, index + 1):
+    for cost, skipped, tail in _place_readings(mention, places, index + 1, anchored):
         yield cost, (index, *skipped), tail
     name, unit = places[index]
+    if mention.startswith(name[0] + "铁路"):  # 广铁中院
+        yield _SHORTENED, tuple(range(index + 1, len(places))), mention[1:]
     if not mention.startswith(name):
         return
     after = mention[len(name) :]
-    ways = [(_SHORTENED * (unit in ("林区", "矿区", "垦区")), after)]
+    ways = [(_OWN_UNITS.get(unit, 0.0), after)]
+    if unit in _OWN_UNITS and after.startswith(unit[0]):  # The cut was wrong: 万柏林|区.
+        ways.append((0.0, after[1:]))
     if said := _ANY_UNIT.match(after):
-        last = said[0][-1]
-        if last == unit[-1:] or (not unit and last in "省市区"):
-            special = unit != said[0] and {unit, said[0]} & {"林区", "矿区", "垦区"}
-            ways.append((_RENAMED * bool(special), after[said.end() :]))
-        elif {last, unit[-1:]} <= set("市区县") and (last, unit) != ("市", "县"):
-            ways.append((_RENAMED, after[said.end() :]))  # Counties become cities and districts.
+        last, left = said[0][-1], after[said.end() :]
+        if said[0] == unit or (last == unit[-1:] and not {unit, said[0]} & _OWN_UNITS.keys()):
+            ways.append((0.0, left))
+        elif (not unit and said[0] in "省市区") or (unit, said[0]) == ("新区", "区"):
+            ways.append((_SHORTENED, left))
+        elif anchored and {said[0], unit} <= set("市区县"):
+            ways.append((_RENAMED, left))  # Counties become cities and districts.
     for own, left in ways:
-        for cost, skipped, tail in _place_readings(left, places, index + 1):
+        for cost, skipped, tail in _place_readings(left, places, index + 1, True):
             yield own + cost, skipped, tail
 
 

@@ -2,17 +2,22 @@
 
 import re
 from functools import cache, lru_cache, reduce
+from importlib.resources import files
 from typing import NamedTuple
 
 from onoma.arrays import Ints
 from onoma.features.builtin import builtin_table
 from onoma.features.hashing import SEED, Vocabulary, find, mix
 
-_PROVINCES = """
-北京 天津 上海 重庆 河北 山西 辽宁 吉林 黑龙江 江苏 浙江 安徽 福建 江西 山东 河南 湖北 湖南
-广东 海南 四川 贵州 云南 陕西 甘肃 青海 台湾 内蒙古 广西 西藏 宁夏 新疆 香港 澳门
-"""
-PROVINCES = frozenset(_PROVINCES.split())
+# Each line has a province, its one-character name, and its prefectures.
+_ROWS = list(
+    map(str.split, (files("onoma.linking") / "provinces.txt").read_text("utf-8").splitlines())
+)
+PROVINCES = {row[1]: row[0] for row in _ROWS}
+"""By their one-character names."""
+PROVINCE_OF = {city: row[0] for row in _ROWS for city in row[2:]} | {
+    row[0]: row[0] for row in _ROWS
+}
 COUNTRY = "中国"
 _PEOPLES = """
 蒙古 回 藏 维吾尔 苗 彝 壮 布依 朝鲜 满 侗 瑶 白 土家 哈尼 哈萨克 傣 黎 傈僳 佤 畲 高山
@@ -55,7 +60,7 @@ def split_places(name: str) -> tuple[tuple[Place, ...], str]:
 @lru_cache(maxsize=50_000)
 def is_place(name: str) -> bool:
     """Whether this is a province or a city, less its unit."""
-    if name in PROVINCES or name in (COUNTRY, "兵团"):
+    if name in PROVINCE_OF or name in (COUNTRY, "兵团"):
         return True
     return len(name) > 1 and any(is_word(name + unit) for unit in ("市", "州", "地区", "盟"))
 
