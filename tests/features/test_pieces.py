@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from onoma.features.pieces import Pieces
 from onoma.nn import hub
-from onoma.nn.language_model import is_causal
 from onoma.text.tokens import tokenise
 from onoma.text.windows import Sequences, segments
 
@@ -13,7 +12,7 @@ from onoma.text.windows import Sequences, segments
 @pytest.fixture(scope="module", params=["bert", "roberta", "xlm-roberta", "gpt2"])
 def encoder(request, tiny_encoder):
     opened = hub.open_model(str(tiny_encoder(request.param)))
-    arrays = hub.describe(opened, by_last=is_causal(opened.model))
+    arrays = hub.describe(opened, by_last=hub.is_causal(opened.model))
     assert arrays["by_last"][0] == (request.param == "gpt2")
     return Pieces(arrays), arrays, opened.tokenizer
 

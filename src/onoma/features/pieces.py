@@ -17,6 +17,8 @@ from onoma.text.windows import Sequences, window_size, windows
 
 MARGIN = 40
 """Of windows, in tokens: small enough that a window's pieces usually fit in one row."""
+ROUNDING = 4
+"""When tagging, each row is padded to a multiple of this."""
 
 _MOST_LETTERS = 64
 _MOST_PIECES = 16
@@ -35,7 +37,8 @@ class Pieces:
         self._closing: list[int] = arrays["closing"].tolist()
         self._unknown = int(arrays["unknown"][0])
         self._by_last = bool(arrays["by_last"][0])
-        room = int(arrays["positions"][0]) - len(self._opening) - len(self._closing)
+        positions = int(arrays["positions"][0]) // ROUNDING * ROUNDING
+        room = positions - len(self._opening) - len(self._closing)
         self._margin = room // window_size(1)
         self._encoded = lru_cache(maxsize=1 << 16)(self._encode)
 

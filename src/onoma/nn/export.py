@@ -11,7 +11,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from onoma.arrays import Arrays, under
+from onoma.arrays import Arrays, under, within
 from onoma.errors import OnomaError
 from onoma.features.tables import is_table
 from onoma.nn.language_model import FineTuned
@@ -30,7 +30,9 @@ class _Positional(nn.Module):
 
     def forward(self, *inputs: Tensor) -> Tensor:
         named = dict(zip(self.names, inputs, strict=True))
-        scores: Tensor = self.network(named if isinstance(self.network, Network) else inputs[0])
+        scores: Tensor = (
+            self.network(named) if isinstance(self.network, Network) else self.network(**named)
+        )
         return scores
 
 
@@ -48,28 +50,27 @@ def export(network: Network, features: Arrays, *, int8: bool = False) -> tuple[b
         if not name.startswith(LANGUAGE_MODEL)
     }
     if network.language_model:
-        weights |= under(LANGUAGE_MODEL, _language_model(network.language_model, features, int8))
+        own = _language_model(network.language_model, within(features, "0"), int8)
+        weights |= under(LANGUAGE_MODEL, own)
     return graph, weights
 
 
 def export_checked(network: Network, features: Arrays) -> tuple[bytes, Arrays]:
     """With no dev data to judge by: in int8 if that leaves the scores of `features` close."""
-    plain, small = export(network, features), export(network, features, int8=True)
-    exact, rough = (Session(*exported)(features) for exported in (plain, small))
-    return small if (rough - exact).std() <= _MOST_INT8_ERROR * exact.std() else plain
+    exact, small = network.score(features), export(network, features, int8=True)
+    if (Session(*small)(features) - exact).std() <= _MOST_INT8_ERROR * exact.std():
+        return small
+    return export(network, features)
 
 
 @torch.no_grad()
 def check_export(name: str, model: Any) -> None:
-    """Refuse an encoder that could be trained for hours, and then not be stored."""
+    """Refuse an encoder that ONNX Runtime cannot run, before it is trained for hours."""
     module, ids = FineTuned(model).eval(), np.arange(3, 17).reshape(2, 7)
-    features = {"pieces": ids, "lengths": np.array([7, 7]), "cells": np.arange(ids.size)}
+    features = {"pieces": ids, "lengths": np.array([7, 5]), "cells": np.arange(12)}
     try:
-        stored = _language_model(module, under("0", features), int8=False)
-        states, exact = (
-            LanguageModelSession(stored)(features),
-            module.token_states(features).numpy(),
-        )
+        states = LanguageModelSession(_language_model(module, features, int8=False))(features)
+        exact = module.token_states(features).numpy()
         fault = "" if (states - exact).std() < 0.1 * exact.std() else "its results differ"
     except Exception as error:  # PyTorch and ONNX Runtime have no narrower class in common.
         fault = str(error).strip().partition("\n")[0]
@@ -79,14 +80,21 @@ def check_export(name: str, model: Any) -> None:
         )
 
 
+@torch.no_grad()
 def _language_model(module: FineTuned, features: Arrays, int8: bool) -> Arrays:
     """Its embeddings stay out of the graph, where they would be held as float32."""
-    table = module.model.get_input_embeddings()
-    with torch.no_grad():
-        embedded = table(torch.from_numpy(features["0.pieces"]))
-        rows = [row[None, :n] for row, n in zip(embedded, features["0.lengths"], strict=True)]
-        with in_int8(module.model, lambda: list(map(module, rows))) if int8 else nullcontext():
-            graph, used = _trace(module, {"embedded": embedded[[0, 0], :3]})
+    model = module.model
+    table, attention = model.get_input_embeddings(), model.config._attn_implementation
+    embedded = table(torch.from_numpy(features["pieces"]))
+    rows = [row[None, :n] for row, n in zip(embedded, features["lengths"], strict=True)]
+    example = {
+        "embedded": embedded[[0, 0], :1].repeat(1, 3, 1),
+        "real": torch.ones(2, 3).tril(1).bool(),
+    }
+    model.set_attn_implementation("eager")  # The plain form makes the leanest graph.
+    with in_int8(model, lambda: [module(row, None) for row in rows]) if int8 else nullcontext():
+        graph, used = _trace(module, example)
+    model.set_attn_implementation(attention)
     weights: Arrays = {
         name: array.astype(np.float16) if array.ndim > 1 and array.dtype == np.float32 else array
         for name, array in (used | {"embeddings": table.weight.detach().numpy()}).items()

@@ -106,6 +106,11 @@ def bare(model: Any) -> Any:
     return model
 
 
+def is_causal(model: nn.Module) -> bool:
+    """Whether a piece sees only those before it, so that a word is known by its last."""
+    return any(getattr(module, "is_causal", False) for module in model.modules())
+
+
 def _auto(task: str) -> str:
     return f"AutoModelFor{task}" if task else "AutoModel"
 

@@ -15,20 +15,14 @@ from onoma.nn.devices import mixed_precision
 _ALL_LAYERS = {"output_hidden_states": True}
 
 
-def is_causal(model: nn.Module) -> bool:
-    """Whether a piece sees only those before it, so that a word is known by its last."""
-    return any(getattr(module, "is_causal", False) for module in model.modules())
-
-
 class FineTuned(nn.Module):
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
-        self.causal = is_causal(model)
 
-    def forward(self, embedded: Tensor) -> Tensor:
-        """[rows, steps, width] for rows with no padding. This is what is exported."""
-        states: Tensor = self._whole(embedded).last_hidden_state
+    def forward(self, embedded: Tensor, real: Tensor | None) -> Tensor:
+        """[rows, steps, width]; `real` is false for padding. This is what is exported."""
+        states: Tensor = self.model(inputs_embeds=embedded, attention_mask=real).last_hidden_state
         return states
 
     def token_states(self, features: Arrays) -> Tensor:
@@ -37,11 +31,6 @@ class FineTuned(nn.Module):
         cells = torch.from_numpy(features["cells"]).to(states.device)
         chosen: Tensor = states.flatten(0, 1).index_select(0, cells).float()
         return chosen
-
-    def _whole(self, embedded: Tensor, **options: bool) -> Any:
-        # With no mask, GPT-2 looks for packed rows in a way that cannot be exported.
-        mask = torch.ones(embedded.shape[:2], dtype=torch.bool) if self.causal else None
-        return self.model(inputs_embeds=embedded, attention_mask=mask, **options)
 
     def _run(self, pieces: Ints, lengths: Ints, **options: bool) -> Any:
         device = self.model.device
@@ -64,8 +53,9 @@ class Frozen(FineTuned):
     def train(self, mode: bool = True) -> "Frozen":
         return self
 
-    def forward(self, embedded: Tensor) -> Tensor:
-        return self._mixed(self._layers(self._whole(embedded, **_ALL_LAYERS)))
+    def forward(self, embedded: Tensor, real: Tensor | None) -> Tensor:
+        output = self.model(inputs_embeds=embedded, attention_mask=real, **_ALL_LAYERS)
+        return self._mixed(self._layers(output))
 
     def token_states(self, features: Arrays) -> Tensor:
         pieces, lengths = features["pieces"], features["lengths"]

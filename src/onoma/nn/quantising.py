@@ -19,7 +19,7 @@ _TINY = 1e-12
 
 @contextmanager
 def in_int8(model: nn.Module, rehearse: Callable[[], object]) -> Iterator[None]:
-    """Swap the layers for a while. `rehearse` runs some typical text through the model."""
+    """Swap the layers, for export. `rehearse` runs some typical text through the model."""
     layers = {name: part for name, part in model.named_modules() if isinstance(part, nn.Linear)}
     peaks = {name: torch.zeros(layer.in_features) for name, layer in layers.items()}
     hooks = [layers[name].register_forward_pre_hook(partial(_note, peaks[name])) for name in layers]
@@ -80,11 +80,11 @@ class _Int8Linear(nn.Module):
 
 
 class _Product(torch.autograd.Function):
-    """Of values between -1 and 1, and an int8 matrix."""
+    """Of values between -1 and 1, and an int8 matrix. It is only traced, never run."""
 
     @staticmethod
     def forward(context: Any, values: Tensor, weight: Tensor, scales: Tensor) -> Tensor:
-        return (values * 127).round() / 127 @ weight.float() * scales
+        return values.new_zeros(*values.shape[:-1], len(scales))
 
     @staticmethod
     def symbolic(graph: Any, values: Any, weight: Any, scales: Any) -> Any:

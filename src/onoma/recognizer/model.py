@@ -23,7 +23,6 @@ SEEN = "seen"
 
 # One thread takes this much at a time. A much longer text is shared out window by window.
 _CHUNK_CHARACTERS = 16_000
-_CHUNK_FOR_LANGUAGE_MODEL = 4_000
 _CHUNK_TEXTS = 512
 
 
@@ -34,8 +33,7 @@ class Recognizer:
         """Without a `bundle`, the rules work alone."""
         self._bundle, self.knowledge = bundle, knowledge or Knowledge()
         self._pipeline = bundle and _pipeline(bundle)
-        slow = bundle and bundle.card.config.language_model is not None
-        self._chunk_size = _CHUNK_FOR_LANGUAGE_MODEL if slow else _CHUNK_CHARACTERS
+        self._is_heavy = bool(bundle and bundle.card.config.language_model)
         self._rules = self.knowledge.rules(bundle.card.head if bundle else None)
 
     @property
@@ -113,11 +111,11 @@ class Recognizer:
         if workers is not None and workers < 1:
             raise OnomaError(f"workers must be at least 1, not {workers}.")
         cores = min(workers or all_cores(), all_cores())
-        chunks = _chunks(texts, self._chunk_size)
-        return chain.from_iterable(self._tagged_chunks(chunks, cores, choose))
+        return chain.from_iterable(self._tagged_chunks(_chunks(texts), cores, choose))
 
     def _is_long(self, chunk: list[str | Doc]) -> bool:
-        return _size(chunk[-1]) > 4 * self._chunk_size
+        """Whether the cores had better share this chunk than take one each."""
+        return self._is_heavy or _size(chunk[-1]) > 4 * _CHUNK_CHARACTERS
 
     def _tagged_chunks(
         self, chunks: Iterator[list[str | Doc]], cores: int, choose: bool
@@ -148,7 +146,7 @@ def _size(text: str | Doc) -> int:
     return len(text if isinstance(text, str) else text.text)
 
 
-def _chunks(texts: Iterable[str | Doc], n_characters: int) -> Iterator[list[str | Doc]]:
+def _chunks(texts: Iterable[str | Doc]) -> Iterator[list[str | Doc]]:
     chunk: list[str | Doc] = []
     size = 0
     for text in texts:
@@ -156,7 +154,7 @@ def _chunks(texts: Iterable[str | Doc], n_characters: int) -> Iterator[list[str 
             raise OnomaError(f"tag_many takes strings, but one of the texts is {text!r:.60}.")
         chunk.append(text)
         size += _size(text)
-        if size >= n_characters or len(chunk) == _CHUNK_TEXTS:
+        if size >= _CHUNK_CHARACTERS or len(chunk) == _CHUNK_TEXTS:
             yield chunk
             chunk, size = [], 0
     if chunk:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # Small enough for a layer's activations to stay in a core's cache.
 _BATCH_TOKENS = 2048
+_BATCH_FOR_LANGUAGE_MODEL = 400
 _NOTHING = Candidates(np.zeros((0, GAPS), np.int64), np.zeros((0, 1)))
 
 
@@ -37,6 +38,9 @@ class Pipeline:
         self._featuriser = featuriser
         self._scorer = scorer
         self._decoder = decoder
+        self._batch_tokens = (
+            _BATCH_FOR_LANGUAGE_MODEL if card.config.language_model else _BATCH_TOKENS
+        )
 
     def __call__(
         self,
@@ -61,7 +65,7 @@ class Pipeline:
             batch = Sequences(tokens.characters, tokens.table, edges)
             return self._in_batch(batch, certain and certain.in_windows(edges[:-1], edges))
         stretches = windows(edges, reading.margin)
-        batches = (stretches[which] for which in buckets(stretches[:, 1], _BATCH_TOKENS))
+        batches = (stretches[which] for which in buckets(stretches[:, 1], self._batch_tokens))
         find = partial(self._in_windows, tokens, certain)
         return Candidates.joined(list(map_in_order(find, batches, workers)))
 

@@ -7,6 +7,7 @@ import onnxruntime
 
 from onoma.arrays import Arrays, Floats, within
 from onoma.decoding.decoder import TRANSITIONS
+from onoma.features.pieces import ROUNDING
 from onoma.features.tables import is_table, tables_among, with_sums
 
 LANGUAGE_MODEL = "language_model"
@@ -40,9 +41,9 @@ class Session:
 
 
 class LanguageModelSession:
-    """Only rows of equal length run together.
+    """A row is padded by its own length alone, and runs with the rows that come out as long.
 
-    Padding would change the last bits of a sum, and rounding to int8 would make those show.
+    Other padding would change the last bits of a sum, and rounding to int8 would make those show.
     """
 
     def __init__(self, weights: Arrays) -> None:
@@ -50,13 +51,16 @@ class LanguageModelSession:
         self._graph = _Graph(weights.pop("graph").tobytes(), weights)
 
     def __call__(self, inputs: Arrays) -> Floats:
-        pieces, lengths = inputs["pieces"], inputs["lengths"]
-        rows, steps = np.divmod(inputs["cells"], pieces.shape[1])
+        rows, steps = np.divmod(inputs["cells"], inputs["pieces"].shape[1])
+        pieces, lengths = np.pad(inputs["pieces"], ((0, 0), (0, ROUNDING))), inputs["lengths"]
+        padded = lengths + -lengths % ROUNDING
         parts, places = [], []
-        for length in np.unique(lengths):
-            group, tokens = np.flatnonzero(lengths == length), lengths[rows] == length
+        for length in np.unique(padded):
+            group, tokens = np.flatnonzero(padded == length), padded[rows] == length
             embedded = self._embeddings[pieces[group, :length]].astype(np.float32)
-            states = self._graph({"embedded": embedded})
+            states = self._graph(
+                {"embedded": embedded, "real": np.arange(length) < lengths[group, None]}
+            )
             parts.append(states[group.searchsorted(rows[tokens]), steps[tokens]])
             places.append(np.flatnonzero(tokens))
         return np.concatenate(parts)[np.concatenate(places).argsort()]

@@ -9,7 +9,6 @@ from onoma.arrays import Arrays, under, within
 from onoma.config import Config, LanguageModel, Lookup, load_config, load_preset
 from onoma.errors import OnomaError, log
 from onoma.nn.export import check_export
-from onoma.nn.language_model import is_causal
 from onoma.recognizer import Recognizer
 from onoma.text.tokens import Tokens
 from onoma.training.data import Place
@@ -64,7 +63,7 @@ def with_language_model(
         config = _with(config, name=name)
         log.info("Encoder: %s.", name)
         opened = hub.open_model(name, n_layers=part.n_layers)
-        known = under("0", hub.describe(opened, by_last=is_causal(opened.model)))
+        known = under("0", hub.describe(opened, by_last=hub.is_causal(opened.model)))
         model = hub.bare(opened.model)
         check_export(name, model)
     if part.frozen:  # Each changed sentence would have to be computed anew.
