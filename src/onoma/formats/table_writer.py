@@ -4,7 +4,7 @@ import csv
 import math
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import msgspec
@@ -19,15 +19,31 @@ EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
 EXCEL_CELL = 32_767
 """UTF-16 units in one cell."""
+_WIDTHS = {"text": 60, "passage": 60, "time": 18} | dict.fromkeys(
+    ("entity", "court", "case_no", "cause", "plaintiffs", "defendants"), 26
+)
 _REPEATED = 2_000
 """A longer cell stands only in its document's first row, or the table would grow quadratically."""
+
+Table = tuple[list[str], Iterator[list[Cell]]]
+"""A header and its rows."""
 
 
 def write_csv(
     docs: Iterable[Doc], path: Source | None = None, on_problem: OnProblem = warn
 ) -> None:
+    csv_of(_table(docs), path, on_problem)
+
+
+def write_xlsx(docs: Iterable[Doc], path: Source | None) -> None:
+    xlsx_of(_table(map(_within_cells, docs)), path)
+
+
+def csv_of(
+    table: AbstractContextManager[Table], path: Source | None, on_problem: OnProblem
+) -> None:
     """Writes UTF-8 with the byte-order mark without which Excel misreads Chinese."""
-    with open_output(path) as file, _table(docs) as (header, rows):
+    with open_output(path) as file, table as (header, rows):
         if not file.isatty():
             file.write("\ufeff")
         writer = csv.writer(file)
@@ -42,7 +58,7 @@ def write_csv(
         on_problem(Problem("excel-limit", message, str(path or "")))
 
 
-def write_xlsx(docs: Iterable[Doc], path: Source | None) -> None:
+def xlsx_of(table: AbstractContextManager[Table], path: Source | None) -> None:
     """Writes every string as text, and goes on to a new sheet when one is full."""
     from xlsxwriter import Workbook
 
@@ -53,7 +69,7 @@ def write_xlsx(docs: Iterable[Doc], path: Source | None) -> None:
         if file.isatty():
             raise OnomaError("A workbook cannot be shown in a terminal. Name a file with -o.")
         options = {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
-        with _table(map(_within_cells, docs)) as (header, rows), Workbook(file, options) as book:
+        with table as (header, rows), Workbook(file, options) as book:
             if len(header) > EXCEL_COLUMNS:
                 raise OnomaError(f"Excel holds only {EXCEL_COLUMNS:,} columns. Write CSV or JSONL.")
             sheet, index = _new_sheet(book, header), 1
@@ -65,23 +81,25 @@ def write_xlsx(docs: Iterable[Doc], path: Source | None) -> None:
                         sheet.write_boolean(index, column, cell)
                     elif not isinstance(cell, str) and abs(cell) < 1e15:
                         sheet.write_number(index, column, cell)
+                    elif _overflows(cell):
+                        raise _too_long(f"{header[column]} {str(cell)[:20]!r}", "value")
                     elif cell != "":  # Excel would round a number of more than 15 digits.
                         sheet.write_string(index, column, str(cell))
                 index += 1
 
 
 @contextmanager
-def _table(docs: Iterable[Doc]) -> Iterator[tuple[list[str], Iterator[list[Cell]]]]:
+def _table(docs: Iterable[Doc]) -> Iterator[Table]:
     """The header depends on every document, so they wait in a temporary file."""
     keys: dict[str, None] = {}
     used: set[str] = set()
     with tempfile.TemporaryFile() as spool:
         for doc in docs:
-            meta = {str(key): _plain(value) for key, value in (doc.meta or {}).items()}
+            meta = {str(key): as_cell(value) for key, value in (doc.meta or {}).items()}
             entities = list(map(_entity_cells, doc.entities))
             keys.update(dict.fromkeys(meta))
             used.update(*entities, ["id"] if doc.id is not None else [])
-            spool.write(msgspec.json.encode([_plain(doc.id), doc.text, meta, entities]) + b"\n")
+            spool.write(msgspec.json.encode([as_cell(doc.id), doc.text, meta, entities]) + b"\n")
         before = ["document", "id", "text"] if "id" in used else ["document", "text"]
         after = [*REQUIRED[1:], *(name for name in OPTIONAL if name in used)]
         ours = {*before, *after}
@@ -111,7 +129,7 @@ def _entity_cells(entity: Entity) -> Record:
     return cells
 
 
-def _plain(value: Any) -> Cell:
+def as_cell(value: Any) -> Cell:
     if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
         return value
     return "" if value is None else msgspec.json.encode(value).decode()
@@ -128,18 +146,22 @@ def _overflows(cell: Cell) -> bool:
 
 def _within_cells(doc: Doc) -> Doc:
     values = [doc.text, doc.id, *(doc.meta or {}).values(), *(e.value for e in doc.entities)]
-    if any(_overflows(_plain(value)) for value in values):
-        raise OnomaError(
-            f"{doc.place() or repr(doc.text[:20])}: The document does not fit in an Excel cell, "
-            f"which holds {EXCEL_CELL:,} characters. Write CSV or JSONL, or split the text."
-        )
+    if any(_overflows(as_cell(value)) for value in values):
+        raise _too_long(doc.place() or repr(doc.text[:20]), "document")
     return doc
+
+
+def _too_long(place: str, what: str) -> OnomaError:
+    return OnomaError(
+        f"{place}: The {what} does not fit in an Excel cell, which holds {EXCEL_CELL:,} "
+        "characters. Write CSV or JSONL, or split the text."
+    )
 
 
 def _new_sheet(book: Any, header: list[str]) -> Any:
     sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
     sheet.freeze_panes(1, 0)
     for column, name in enumerate(header):
-        sheet.set_column(column, column, {"text": 60, "entity": 24}.get(name, 12))
+        sheet.set_column(column, column, _WIDTHS.get(name, 12))
         sheet.write_string(0, column, name, bold)
     return sheet

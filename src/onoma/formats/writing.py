@@ -20,6 +20,7 @@ _WRITERS = {
     "markup": ("markup", "write_markup", ".markup"),
     "csv": ("table_writer", "write_csv", ".csv"),
     "xlsx": ("table_writer", "write_xlsx", ".xlsx"),
+    "records": ("records", "write_records", ".csv"),
     "html": ("highlight", "write_html", ".html"),
     "pretty": ("highlight", "write_pretty", ".txt"),
 }

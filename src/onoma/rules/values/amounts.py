@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from onoma.rules.values.numerals import number
+from onoma.text.numerals import number
 
 CURRENCIES = (
     *("美元", "美金", "欧元", "日元", "港元", "港币", "英镑", "韩元", "澳元", "加元", "新元"),

@@ -2,7 +2,7 @@
 
 import re
 
-from onoma.rules.values.times import iso_time
+from onoma.text.times import iso_time
 
 
 def resident_id(text: str) -> str | None:

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from onoma.rules.values import amounts
-from onoma.rules.values.times import iso_time
+from onoma.text.times import iso_time
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),

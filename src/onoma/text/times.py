@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from onoma.rules.values.numerals import DIGITS, digit_by_digit
+from onoma.text.numerals import DIGITS, digit_by_digit
 
 _SMALL = f"(?:[0-9]{{1,2}}|[{DIGITS}十廿卅两]{{1,3}})"
 _CHINESE_DATE = re.compile(
@@ -18,6 +18,11 @@ _CLOCK = re.compile(
     f"(?:(?P<hour>{_SMALL})(?:[时点]钟?|[:∶](?=[0-9]))"
     f"(?:(?P<part>半|一刻|三刻)|(?P<minute>{_SMALL})分?(?::?(?P<second>{_SMALL})秒?)?)?整?)?"
 )
+CLOCK = re.compile(
+    f"(?:[上中下]午|晚上)? ?(?:(?<![0-9])[0-9]{{1,2}}:[0-9]{{2}}|{_SMALL} ?[时点](?![间期])"
+    f"(?: ?{_SMALL} ?分|半|[0-5][05](?![0-9号]))?)"
+)
+"""Finds an hour in running text."""
 _PARTS = {"半": 30, "一刻": 15, "三刻": 45}
 _LEAP_YEAR = 2000
 

@@ -2,7 +2,7 @@ import pytest
 
 from onoma.rules.values.amounts import amount
 from onoma.rules.values.codes import credit_code
-from onoma.rules.values.times import iso_time
+from onoma.text.times import iso_time
 
 
 @pytest.mark.parametrize(
