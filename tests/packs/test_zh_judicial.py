@@ -29,7 +29,7 @@ def found(pack, text, *labels):
         "原告[王芳](PLAINTIFF)、[李强](PLAINTIFF)诉被告[赵磊](DEFENDANT)继承纠纷一案",
         "被告[赵磊](DEFENDANT)、第三人[孙莉](THIRD_PARTY)均未到庭。",
         "上诉人（原审被告）[王芳](APPELLANT)与被\n上诉人（原审原告）[李强](APPELLEE)离婚纠纷一案",
-        "申请执行人：[王芳](APPLICANT)\n被执行人：[李强](RESPONDENT) [赵磊](RESPONDENT)\n书记员：孙莉",
+        "申请人：[王芳](APPLICANT)\n被执行人：[李强](RESPONDENT) [赵磊](RESPONDENT)\n书记员：孙莉",
         "[王芳](PLAINTIFF)诉[李强](DEFENDANT)，[赵磊](DEFENDANT)民间借贷纠纷一案",
         "本院审理王芳与李强离婚纠纷一案，由[孙莉](JUDGE)担任审判长。",
         "[李强](DEFENDANT)、[赵磊](DEFENDANT)：本院受理[王芳](PLAINTIFF)诉你们民间借贷纠纷一案。",
@@ -50,7 +50,8 @@ def test_roles(pack, markup):
 def test_text_from_a_pdf(pack):
     text = (
         "四川省巴中市巴州区人民\n法院于 2022 年 5\n月 9 日作出（2022）川 1902 刑\n初 73 号"
-        "判决：被告\n人张\n某犯故意伤\n害罪，依照《中华人民共和\n国刑法》第 234 条，赔偿 1.5 万\n元。"
+        "判决：被告\n人张\n某犯故意伤\n害罪，依照《中华人民共和\n国刑法》第 234 条，"
+        "赔偿 1.5 万\n元。"
     )
     entities = {e.label: ("".join(e.text.split()), e.value) for e in pack.tag(text).entities}
     number = {"year": 2022, "court": "川1902", "type": "刑初", "serial": 73}

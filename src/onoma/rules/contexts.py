@@ -15,7 +15,7 @@ from onoma.doc import Doc, Entity
 from onoma.errors import OnomaError
 
 TIME_OUT = 10.0
-"""Seconds that one context may take on one text."""
+"""Seconds that a context may take on a text, and as many again for each 100,000 characters."""
 
 # Labels are written as private-use characters. The first is for labels that no context names.
 _FIRST, _LAST = 0x10F000, 0x10FFFD
@@ -42,17 +42,13 @@ class Contexts:
     def __init__(self, contexts: Sequence[Context]) -> None:
         self._marks: dict[str, str] = {}
         self._compiled = [(context, *self._compile(context)) for context in contexts]
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(context.label for context, _, _ in self._compiled))
+        self.labels = tuple(dict.fromkeys(context.label for context in contexts))
 
     def __call__(self, doc: Doc) -> Doc:
         outline, marked = self._outline(doc)
         if not marked:
             return doc
-        labels = self.labels
-        taken = {(e.start, e.end) for e in doc.entities if e.label in labels}
+        taken = {(e.start, e.end) for e in doc.entities if e.label in self.labels}
         # White space between two Chinese characters is layout, or a line break from a PDF.
         prose = _INSIDE_WORDS.sub("", outline)
         in_prose = _numbered(prose)
@@ -119,16 +115,17 @@ def _numbered(outline: str) -> dict[int, int]:
 
 
 def _places(context: Context, pattern: regex.Pattern[str], outline: str) -> list[int]:
+    limit = TIME_OUT * (1 + len(outline) / 100_000)
     try:
         return [
             mark.start()
-            for match in pattern.finditer(outline, timeout=TIME_OUT)
+            for match in pattern.finditer(outline, concurrent=False, timeout=limit)
             for start, end in match.spans("entity")
             for mark in _MARK.finditer(outline, start, end)
         ]
     except TimeoutError:
         raise OnomaError(
-            f"The context {context.name!r} ran for more than {TIME_OUT:g} s on one text. "
+            f"The context {context.name!r} ran for more than {limit:.3g} s on one text. "
             "Bound its repeats, as in .{0,50}, and do not nest them."
         ) from None
 
