@@ -27,6 +27,12 @@ def test_gold_labels_stand_and_dev_text_is_never_taught(people, model, monkeypat
     )
 
 
+def test_the_student_has_the_labels_of_the_data(people, model):
+    names = [Doc(doc.text, doc.entities[:1]) for doc in people[::3]]
+    student = onoma.distill(model, names, unlabelled=people, preset="fast", copies=0, epochs=1)
+    assert student.labels == ("PER",)
+
+
 def test_refusals(model):
     drug = [Doc("aspirin helps", [Entity(0, 7, "DRUG")])]
     with pytest.raises(onoma.OnomaError, match="does not know the data's labels DRUG"):

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from onoma.doc import Doc
 from onoma.errors import OnomaError, OnProblem, log, some_warnings
 from onoma.formats.progress import progress
@@ -52,20 +54,32 @@ def distill(
             "finds entities."
         )
     taught += _taught(model, _swapped(gold, taught, copies, seed), known, "Labelling swapped text")
+    if gold:
+        taught = _with_labels_of(gold, taught)
     log.info(
         "The student gets %d labelled documents, and %d from the teacher.", len(gold), len(taught)
     )
     return train([*gold, *taught], dev or None, seed=seed, on_problem=on_problem, **settings)
 
 
+def labels_of(docs: Iterable[Doc]) -> set[str]:
+    return {entity.label for doc in docs for entity in doc.entities}
+
+
 def _check_labels(gold: Sequence[Doc], teacher: Recognizer) -> None:
-    """Or the two would contradict each other wherever a label is missing from one."""
-    labels = {entity.label for doc in gold for entity in doc.entities}
-    if unknown := labels.difference(teacher.labels):
+    if unknown := labels_of(gold).difference(teacher.labels):
         raise OnomaError(
             f"The teacher does not know the data's labels {', '.join(sorted(unknown))}; it has "
             f"{', '.join(teacher.labels)}. Train it on the data first, with `onoma train --from`."
         )
+
+
+def _with_labels_of(gold: Sequence[Doc], taught: Sequence[Doc]) -> list[Doc]:
+    """The labelled data would contradict any other label, wherever it leaves that unmarked."""
+    wanted = labels_of(gold)
+    if others := labels_of(taught) - wanted:
+        log.info("The data has no %s, so the student leaves those out.", ", ".join(sorted(others)))
+    return [replace(doc, entities=[e for e in doc.entities if e.label in wanted]) for doc in taught]
 
 
 def _swapped(
