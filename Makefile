@@ -2,22 +2,21 @@
 PYTHON ?= python3
 INSTALL = -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test bench tables
+.PHONY: demo test bench tables judicial
 .PRECIOUS: .venv-%/ready
 
 .venv-%/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python $(INSTALL) "pip>=25.1"
-	$(@D)/bin/python $(INSTALL) --editable ".[all]" $(if $(filter demo,$*),,--group $*)
+	$(@D)/bin/python $(INSTALL) --editable $(if $(filter demo,$*),.,".[all]" --group $*)
 	touch $@
 
 demo: .venv-demo/ready
+	$(<D)/bin/onoma tag zh-judicial examples/judicial/announcements.txt --to pretty
 	mkdir -p build/demo
-	$(<D)/bin/onoma generate examples/demo/templates-*.txt --fillers examples/demo/fillers.txt \
-		--hold-out 0.1 -o build/demo/train.jsonl --dev build/demo/dev.jsonl
-	$(<D)/bin/onoma train build/demo/train.jsonl --dev build/demo/dev.jsonl --epochs 6 \
-		-o build/demo/model
-	$(<D)/bin/onoma tag build/demo/model examples/demo/sentences.txt --to pretty
+	$(<D)/bin/onoma tag zh-judicial examples/judicial/announcements.txt --to records \
+		-o build/demo/hearings.csv
+	cat build/demo/hearings.csv
 
 test: .venv-test/ready
 	$(<D)/bin/ruff check .
@@ -33,3 +32,8 @@ bench: .venv-bench/ready
 tables: .venv-tables/ready
 	$(<D)/bin/python scripts/build_tables.py
 	$(<D)/bin/python scripts/build_radicals.py
+
+# REPORTS is JSONL of unlabelled case reports; see docs/judicial.md.
+REPORTS ?= $(or $(ONOMA_CORPORA),../shared/corpora)/judicial/unlabelled.jsonl.gz
+judicial: .venv-judicial/ready
+	$(<D)/bin/python scripts/build_judicial.py $(REPORTS)

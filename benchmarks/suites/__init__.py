@@ -9,15 +9,8 @@ from benchmarks.plan import Plan
 from benchmarks.report import Table, Target
 
 SUITES = (
-    "accuracy",
-    "speed",
-    "memory",
-    "scoring",
-    "presets",
-    "tasks",
-    "nested",
-    "transformers",
-    "few",
+    *("accuracy", "speed", "memory", "scoring", "presets", "tasks", "nested"),
+    *("transformers", "few", "rules", "linking", "judicial"),
 )
 QUICK_SUITES = ("accuracy", "speed")
 
