@@ -26,7 +26,7 @@ from onoma.runtime.folder import Bundle, write_folder
 CONFIG = Path(__file__).parent / "judicial/model.toml"
 MOST_BYTES = 5_000_000
 _DEV = 600
-_LEAST_FREQUENCY = 12
+_LEAST_FREQUENCY = 5
 """Of the dictionary words that the model keeps. The whole dictionary would take 3 MB."""
 _PHRASES = {"PERSON": "P", "ORG": "O", "COURT": "C", "CAUSE": "cause"}
 
@@ -68,14 +68,14 @@ def main() -> None:
     parser.add_argument("reports", help="JSONL with a whole case report as each line's text")
     parser.add_argument("-o", "--output", type=Path, default=PACK / "model")
     parser.add_argument("--share", type=float, default=1, help="of the data, for a trial")
-    parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument("--epochs", type=int, default=3)
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
 
     rng, grammar = Random(0), Grammar(TEMPLATES, template_lists())
     reports = [doc.text for doc in read_texts(arguments.reports)]
     docs = [laid_out(doc, rng, 0.6) for doc in passages(reports, grammar, arguments.share, rng)]
-    for _ in range(int(24_000 * arguments.share)):
+    for _ in range(int(26_000 * arguments.share)):
         docs.append(laid_out(grammar.sample("announcement", rng), rng, 0.1))
     rng.shuffle(docs)
     model = onoma.train(docs[_DEV:], dev=docs[:_DEV], config=CONFIG, epochs=arguments.epochs)

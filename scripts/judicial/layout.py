@@ -7,11 +7,7 @@ from onoma import Doc, Entity
 from onoma.generation.replacing import replace_spans
 
 _CELL = "¦"
-_SEPARATORS = (
-    ["\t"] * 5
-    + [" "] * 3
-    + ["  ", " | ", " | ", "|", "｜", ",", ",", "，", "\n", "\n", "；", " / "]
-)
+_SEPARATORS = [*"\t\t\t\t\t   |｜,,，\n\n；", "  ", " | ", " | ", " / ", " —— ", "</td><td>"]
 _NARROW = str.maketrans("，：；（）", ",:;()")
 
 
@@ -33,7 +29,7 @@ def laid_out(doc: Doc, rng: Random, wrapped: float) -> Doc:
 def _broken(doc: Doc, mark: str, width: int, rng: Random) -> Doc:
     cuts, column = [], rng.randrange(width) * (rng.random() < 0.3)
     for at, sign in enumerate(doc.text):
-        if column >= width and not doc.text[at - 1 : at + 1].isascii():
+        if column >= width and not (sign.isdigit() or doc.text[at - 1 : at + 1].isascii()):
             cuts.append(at)
             column = 0
         column = 0 if sign == "\n" else column + 1

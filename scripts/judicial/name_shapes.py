@@ -25,7 +25,7 @@ _ENDINGS = (
     "公司|集团|银行|[分支]行|信用社|联社|合作社|政府|局|厅|委员会|管委会|村委会|居委会|检察院|办事处|"
     "派出所|[大支总]队|中心|海关|医院|卫生院|大学|学院|学校|[中小]学|幼儿园|研究[院所]|事务所|鉴定所|"
     "协会|基金会|厂|店|经营部|商行|超市|宾馆|煤矿|农场|监狱|看守所|仲裁院|会社|出版社|电视台|村民小组|"
-    "合伙企业|公证处|办公室|街道|[管发改健监]委|工作室"
+    "合伙企业|公证处|办公室|街道办?|[管发改健监]委|工作室"
 )
 _MASK = "(?:某+|[×X]{2,3}|[甲乙丙丁A-D](?=公司))"
 _SUBDIVISION = re.compile(
@@ -116,7 +116,9 @@ def plainly_starts(text: str, start: int, name: str) -> bool:
     before = text[max(start - 3, 0) : start]
     if not start or INTRODUCED.search(before):
         return True
-    if dictionary().get(before[-1] + name[0], (0, ""))[0] > 100:
+    if name[1] == "某" and before[-1] not in "与向由对将":
+        return False
+    if name[0] != "某" and dictionary().get(before[-1] + name[0], (0, ""))[0] > 100:
         return False
     return (before[-1] in _FUNCTION or _place_size(name, within=False) > 0) and may_start(
         text, start

@@ -147,11 +147,12 @@ def _mark_people(report: Report, naming: dict[str, float]) -> None:
         seen, odds = followers[name], naming.get(sign, 1)
         bare = sum(seen[each] for each in _AFTER_NAME)
         in_place = shapes.ends_in_place(text, start + 1) or shapes.IS_PLACE.match(text, end)
+        counted = name[-1].isdigit() and not (bare and seen.total() > 1)  # 给张某5万元
         attested = name in introduced and (bare > 1 or seen[sign] > 2)
         if match[1] not in _SURNAMES and len(match[1]) == 1:
             if name in introduced or not shapes.FUNCTION_WORD.match(match[1]):
                 report.mark(end - 1, end, "-" if shapes.IS_PLACE.match(text, end) else DOUBT)
-        elif in_place or (match[1] in _WORD_TOO and not attested):
+        elif in_place or counted or (match[1] in _WORD_TOO and not attested):
             report.mark(start, end, DOUBT)
         elif name[-1] != "某" or match[2] != "某" or sign in _AFTER_NAME or not sign.isalpha():
             known = bare or not sign.isalpha() or not shapes.NAMES_A_THING.match(text, end)

@@ -89,6 +89,12 @@ def test_what_is_no_time_and_no_amount(pack):
     assert found(pack, text, "TIME", "MONEY") == []
 
 
+def test_dates_without_a_year(pack):
+    text = "2019年5月至6月，同年8月，3月5日十四点三十"
+    values = [value for _, value in found(pack, text, "TIME")]
+    assert values == ["2019-05", "--06", "--08", "--03-05T14:30"]
+
+
 def test_credit_codes(pack):
     right, wrong, identity = "91350100M000100Y43", "91350100M000100Y44", "11010519491231002X"
     text = f"统一社会信用代码：{wrong}；乙公司（{right}）；身份证号{identity}"

@@ -20,6 +20,11 @@ def test_labels_each_capture_and_nothing_between():
     assert added([BUYER], markup) == [("甲公司", "BUYER"), ("李四", "BUYER")]
 
 
+def test_an_entity_may_follow_an_optional_word():
+    rule = Context("maybe", "BUYER", "(?<=买方)为?(?P<entity>是?<PER>)")
+    assert added([rule], "买方[张三](PER)") == [("张三", "BUYER")]
+
+
 def test_only_the_named_labels_match():
     assert added([BUYER], "买方：[北京](LOC)") == []
 

@@ -20,7 +20,7 @@ TIME_OUT = 10.0
 # Labels are written as private-use characters. The first is for labels that no context names.
 _FIRST, _LAST = 0x10F000, 0x10FFFD
 _MARK = re.compile(f"[{chr(_FIRST)}-{chr(_LAST)}]")
-_LABELS = re.compile(r"(?<!\?P)(?<!\?)(?<!\\[Lg])(?<!\\)<([\w.|-]+|\*)>")
+_LABELS = re.compile(r"(?<!\(\?P)(?<!\(\?)(?<!\\[Lg])(?<!\\)<([\w.|-]+|\*)>")
 _INSIDE_WORDS = re.compile(r"(?<=[\u3400-\u9fff])\s+(?=[\u3400-\u9fff])")
 _SEPARATORS = ("\t", "|", "｜", "│", ",", "，", None)
 _FEWEST_COLUMNS = 3

@@ -12,11 +12,12 @@ _CHINESE_DATE = re.compile(
 _NUMERIC_DATE = re.compile(
     r"(?P<year>[0-9]{4}) ?([-/.]) ?(?P<month>[0-9]{1,2})(?: ?\2 ?(?P<day>[0-9]{1,2})(?![0-9]))?"
 )
+_COMPACT = re.compile("^([0-9]{4})([0-9]{2})([0-9]{2})(?![0-9])")
 _CLOCK = re.compile(
-    r"[日T,]?(?:\(?(?:星期|周|礼拜)[一二三四五六日天]\)?,?)?"
+    r"[日T,]?(?:\(?[本下]?(?:星期|周|礼拜)[一二三四五六日天]\)?,?)?"
     r"(?P<period>凌晨|清晨|早晨|早上?|上午|中午|下午|傍晚|晚上|晚间?|深夜|夜间?|夜里)?"
     f"(?:(?P<hour>{_SMALL})(?:[时点]钟?|[:∶](?=[0-9]))"
-    f"(?:(?P<part>半|一刻|三刻)|(?P<minute>{_SMALL})分?(?::?(?P<second>{_SMALL})秒?)?)?整?)?"
+    f"(?:(?P<part>半|一刻|三刻)|(?P<minute>{_SMALL})分?(?::?(?P<second>{_SMALL})秒?)?)?整?(?P<pm>PM)?(?:AM)?)?"
 )
 CLOCK = re.compile(
     f"(?:[上中下]午|晚上)? ?(?:(?<![0-9])[0-9]{{1,2}}:[0-9]{{2}}|{_SMALL} ?[时点](?![间期])"
@@ -32,7 +33,7 @@ def iso_time(text: str) -> str | None:
 
     None for a date or a time that does not exist.
     """
-    text = text.strip()
+    text = _COMPACT.sub(r"\1-\2-\3", text.strip())
     if not (match := _NUMERIC_DATE.match(text)):
         text = text.replace(" ", "")
         match = _CHINESE_DATE.match(text)
@@ -59,7 +60,7 @@ def iso_clock(text: str) -> str | None:
         return None
     if not match["hour"]:
         return ""
-    hour = _in_24_hours(_small(match["hour"]), match["period"] or "")
+    hour = _in_24_hours(_small(match["hour"]), "下午" if match["pm"] else match["period"] or "")
     minute = _PARTS.get(match["part"]) or _small(match["minute"] or "0")
     second = _small(match["second"] or "0")
     if not (0 <= hour < 24 and 0 <= minute < 60 and 0 <= second < 60):
