@@ -20,6 +20,7 @@ Table = Literal["chinese", "english", "english-cased"]
 FEATURES = (
     *("token", "bigram", "shape", "capitalised", "prefix", "suffix", "short-suffix", "gap"),
     *("word-starting", "word-passing", "word-ending", "word-position", "word-class", "word"),
+    *("entry-starting", "entry-passing", "entry-ending"),
 )
 _FEATURE = re.compile(r"([a-z-]+|column-\d+)(?:@([+-]\d))?")
 

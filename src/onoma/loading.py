@@ -36,7 +36,7 @@ def load(
     bundle, knowledge = split_stored(read_folder(folder)) if folder else (None, Knowledge())
     if knowledge.book and knowledge.book.pack and not pack:
         knowledge = knowledge._replace(pack=_stored_pack(knowledge.book.pack, model))
-    paths = [rules] if isinstance(rules, str | PathLike) else list(rules or ())
+    paths = places(rules)
     if pack:
         knowledge = knowledge._replace(pack=pack).with_rules([pack.rules])
     knowledge = knowledge.with_rules(paths).with_kb(kb, find_names=not (bundle or paths or pack))
@@ -51,6 +51,10 @@ def load(
     if kb is not None and knowledge.linker:
         knowledge.linker.check_types(recognizer.labels, kb)
     return recognizer
+
+
+def places(given: Place | Sequence[Place] | None) -> list[Place]:
+    return [given] if isinstance(given, str | PathLike) else list(given or ())
 
 
 def _is_built_in(model: Place | None, names: Sequence[str]) -> bool:

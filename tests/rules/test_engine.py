@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import onoma
 from onoma import Doc, Entity, OnomaError
-from onoma.rules import Pack, read_rules
+from onoma.rules import Pack, Rules, read_rules
 
 
 def listed(label, *entries, more=""):
@@ -125,3 +125,22 @@ def test_a_context_adds_a_role(alone, found):
     toml = listed("ORG", "甲公司") + "[terms]\nword = ['被告']\n"
     toml += "[[context]]\nname = 'sued'\nlabel = 'D'\nregex = '{{word}}(?P<entity><ORG>)'"
     assert found(alone(toml), "被告甲公司", "source")[0] == ("甲公司", "D", "sued")
+
+
+@pytest.mark.parametrize(
+    ("label", "entry", "layers", "left"),
+    [
+        ("X", "北京甲公司", "", {"ORG", "BUYER", "LOC"}),
+        ("X", "京甲", "", {"ORG", "BUYER"}),
+        ("LOC", "北京甲", "", {"ORG", "BUYER"}),
+        ("X", "北京甲公司", "[layers]\nroles = 'BUYER'", {"BUYER"}),
+        ("ORG", "北京甲公司", "[layers]\nroles = 'OTHER'", {"BUYER", "LOC"}),
+    ],
+)
+def test_what_a_match_leaves_of_a_nested_models_entities(rules_file, label, entry, layers, left):
+    doc = Doc("北京甲公司", [Entity(0, 5, "ORG"), Entity(0, 5, "BUYER"), Entity(0, 2, "LOC")])
+    book = read_rules(rules_file(listed(label, entry) + layers)).book
+    rules = Rules(book, model_labels=["ORG", "BUYER", "LOC"], nested=True)
+    (merged,) = rules.tag([doc.text], lambda texts, certain: [doc])
+    assert {e.label for e in merged.entities if e.source == "model"} == left
+    assert len(merged.entities) == len(left) + 1

@@ -1,6 +1,7 @@
 """`onoma info`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
@@ -8,6 +9,10 @@ import msgspec
 from onoma.config import Embedder, LanguageModel, Lookup, load_preset, preset_names, preset_text
 from onoma.errors import OnomaError
 from onoma.formats.files import open_output
+from onoma.packs import NAMES
+
+if TYPE_CHECKING:
+    from onoma.recognizer.knowledge import Knowledge
 
 
 @click.command("info")
@@ -29,26 +34,30 @@ def command(name: str | None, preset: str | None, as_json: bool) -> None:
 
 
 def _model(name: str, as_json: bool) -> str:
-    from onoma.loading import model_folder
-    from onoma.runtime.folder import read_folder
+    from onoma.loading import load
+    from onoma.runtime.hub import is_foreign
 
-    if not (folder := model_folder(name)).exists():
+    if not (name in NAMES or Path(name).exists() or is_foreign(name)):
         raise OnomaError(
-            f"{name}: There is no such model folder or preset. "
-            f"The presets are {', '.join(preset_names())}."
+            f"{name}: There is no such model folder or preset. The built-in models are "
+            f"{', '.join(NAMES)}, and the presets {', '.join(preset_names())}."
         )
-    card, _, weights, _ = read_folder(folder)
+    model = load(name)
+    card, network, weights, features = model.bundle
+    knowledge = _knowledge(model.knowledge)
     if as_json:
-        return _json({"labels": card.head.labels, **msgspec.to_builtins(card)})
+        known = {key.lower().replace(" ", "_"): value for key, value in knowledge.items()}
+        return _json({"labels": model.labels, **known, **msgspec.to_builtins(card)})
     int8 = any(array.dtype == "int8" for array in weights.values())
     embedders = [_embedder(part, int8) for part in card.config.embedders]
-    size = sum((folder / name).stat().st_size for name in card.files.values())
+    size = len(network) + sum(array.nbytes for array in (*weights.values(), *features.values()))
     decoding = (
         "Viterbi" if card.head.viterbi else f"scores from {card.scoring.contiguous.threshold:.2f}"
     )
     return _aligned(
         {
-            "Labels": ", ".join(card.head.labels),
+            "Labels": ", ".join(model.labels),
+            **knowledge,
             "Tokens": card.reading.unit,
             "Embedders": "; ".join(embedders),
             "Encoder": str(card.config.encoder.__struct_config__.tag),
@@ -60,6 +69,17 @@ def _model(name: str, as_json: bool) -> str:
             "Format": f"version {card.format}, written by Onoma {card.onoma}",
         }
     )
+
+
+def _knowledge(knowledge: "Knowledge") -> dict[str, str]:
+    book, pack, linker = knowledge
+    rows = {"Pack": f"{pack.name}: {pack.description}"} if pack else {}
+    if book:
+        n_entries = sum(len(entries.texts) for rule in book.rules for entries in rule.entries)
+        rows["Rules"] = f"{len(book.rules) + len(book.contexts):,}, with {n_entries:,} entries"
+    if linker:
+        rows["Knowledge base"] = f"{len(linker.base.ids):,} entries"
+    return rows
 
 
 def _embedder(part: Embedder, int8: bool) -> str:

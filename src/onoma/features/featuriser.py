@@ -2,6 +2,7 @@
 
 from onoma.arrays import Arrays, under, within
 from onoma.config import Config, Embedder, LanguageModel, Lookup
+from onoma.features.dictionary import DICTIONARY, Dictionary
 from onoma.features.hashing import Vocabulary
 from onoma.features.keys import FeatureKeys
 from onoma.features.layout import layout
@@ -12,11 +13,15 @@ from onoma.features.vectors import Vectors
 from onoma.text.windows import Sequences
 
 USER_VECTORS = "vectors"
+SEEN = "seen"
+"""Among a model's features: the hashes of its training entities, never their text."""
 
 
 class LookupInputs:
-    def __init__(self, config: Lookup, arrays: Arrays, lexicon: Lexicon | None) -> None:
-        self.keys = FeatureKeys(config.features, lexicon)
+    def __init__(
+        self, config: Lookup, arrays: Arrays, lexicon: Lexicon | None, entries: Dictionary | None
+    ) -> None:
+        self.keys = FeatureKeys(config.features, lexicon, entries)
         self.vocabulary = Vocabulary(arrays["keys"])
         self._has_features = bool(config.features)
         names = [*config.pretrained, *([USER_VECTORS] if config.vector_width else [])]
@@ -30,10 +35,10 @@ class LookupInputs:
 
 
 def _inputs(
-    part: Embedder, arrays: Arrays, lexicon: Lexicon | None
+    part: Embedder, arrays: Arrays, lexicon: Lexicon | None, entries: Dictionary | None
 ) -> LookupInputs | Parts | Pieces:
     if isinstance(part, Lookup):
-        return LookupInputs(part, arrays, lexicon)
+        return LookupInputs(part, arrays, lexicon, entries)
     return Pieces(arrays) if isinstance(part, LanguageModel) else Parts(arrays)
 
 
@@ -44,8 +49,9 @@ class Featuriser:
         self.arrays = arrays
         self._encoder = config.encoder
         lexicon = Lexicon(within(arrays, "lexicon")) if "lexicon.keys" in arrays else None
+        entries = Dictionary(own) if (own := within(arrays, DICTIONARY)) else None
         self.embedders = [
-            _inputs(part, within(arrays, str(number)), lexicon)
+            _inputs(part, within(arrays, str(number)), lexicon, entries)
             for number, part in enumerate(config.embedders)
         ]
 

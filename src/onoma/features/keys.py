@@ -7,7 +7,7 @@ import numpy as np
 
 from onoma.arrays import Ints, compiled
 from onoma.config import parse_feature
-from onoma.features import lexicon
+from onoma.features import dictionary, lexicon
 from onoma.features.hashing import SEED, mix
 from onoma.text.characters import DIGIT, HAN, LOWER, UPPER
 from onoma.text.tokens import END, GAP, N_FIELDS, NEW_TEXT, SPACE_GAP, START, WRAPPED_LINE
@@ -24,9 +24,17 @@ def needs_lexicon(feature: str) -> bool:
 class FeatureKeys:
     """Computes a fixed list of features. Equal values of different features get different keys."""
 
-    def __init__(self, features: Sequence[str], words: lexicon.Lexicon | None) -> None:
+    def __init__(
+        self,
+        features: Sequence[str],
+        words: lexicon.Lexicon | None,
+        entries: dictionary.Dictionary | None = None,
+    ) -> None:
         self._lexicon = words if any(map(needs_lexicon, features)) else None
-        sources = (*_SPELLING, *lexicon.FEATURES)
+        self._entries = (
+            entries if any(f.startswith(dictionary.FEATURES) for f in features) else None
+        )
+        sources = (*_SPELLING, *lexicon.FEATURES, *dictionary.FEATURES)
         plan = []
         for feature in features:
             name, shift = parse_feature(feature)
@@ -44,6 +52,9 @@ class FeatureKeys:
         _spell(folded, kinds, batch.table, batch.offsets, values)
         if self._lexicon:
             self._lexicon.match(batch, values[len(_SPELLING) :])
+        if self._entries:
+            own = values[self._n_sources - len(dictionary.FEATURES) : self._n_sources]
+            self._entries.match(values[0], batch.offsets, own)
         if n_fields > N_FIELDS:
             values[self._n_sources :] = batch.table[:, N_FIELDS:].T
         keys = np.empty((n_tokens, len(self._plan)), np.uint32)

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from onoma.arrays import Arrays, under, within
 from onoma.config import Head, LanguageModel, load_preset
 from onoma.decoding.plan import HeadPlan, Layer
-from onoma.features.featuriser import Featuriser
+from onoma.features.featuriser import SEEN, Featuriser
 from onoma.features.pieces import MARGIN, Pieces
 from onoma.nn import hub
 from onoma.nn.export import check_export, export_checked
@@ -59,7 +59,7 @@ def convert(name: str, folder: Path) -> None:
     plan = HeadPlan("crf", head.scheme, True, labels, (Layer(tuple(range(len(labels)))),))
     part = LanguageModel(name=name, width=model.classifier.in_features)
     config = replace(load_preset("bert"), embedders=(part,), head=head)
-    featuriser = Featuriser(config, under("0", arrays) | {"seen": np.zeros(0, np.uint32)})
+    featuriser = Featuriser(config, under("0", arrays) | {SEEN: np.zeros(0, np.uint32)})
     encoder = hub.bare(model)
     check_export(name, encoder)
     network = Network(config, featuriser, plan, encoder)

@@ -1,5 +1,6 @@
 """The head: scores for each token, and their loss. `onoma.decoding` reads the same scores."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -8,8 +9,9 @@ from torch.nn import functional
 
 from onoma.arrays import Floats, Ints
 from onoma.decoding.decoder import pooling
+from onoma.decoding.partial import Unknown
 from onoma.decoding.plan import HeadPlan
-from onoma.nn.likelihood import crf_loss
+from onoma.nn.likelihood import crf_loss, partial_loss
 
 
 class Targets(NamedTuple):
@@ -20,6 +22,8 @@ class Targets(NamedTuple):
     """For the span head: the start and end of each gold span."""
     types: Floats | None = None
     """[spans, labels]: 1 for each label that a span has."""
+    unknown: Sequence[Unknown] = ()
+    """For each layer, if the batch has raw text."""
 
 
 class Head(nn.Module):
@@ -39,15 +43,10 @@ class Head(nn.Module):
 
     def loss(self, scores: Tensor, targets: Targets) -> Tensor:
         """Summed over the batch."""
-        if not self.transitions:
+        if not self.transitions and not targets.unknown:
             gold = torch.from_numpy(targets.tags[0]).long().to(scores.device)
             return functional.cross_entropy(scores, gold, reduction="sum")
-        losses = [
-            crf_loss(scores[:, columns], transitions, tag_set, tags, targets.offsets)
-            for (tag_set, columns), transitions, tags in zip(
-                self.tag_sets, self.transitions, targets.tags, strict=True
-            )
-        ]
+        losses = [self._layer_loss(scores, targets, layer) for layer in range(len(self.tag_sets))]
         if targets.spans is not None:
             arrays = targets.types, *pooling(targets.spans)
             kinds = torch.float, torch.long, torch.long, torch.float
@@ -61,3 +60,9 @@ class Head(nn.Module):
                 functional.binary_cross_entropy_with_logits(logits, types, reduction="sum")
             )
         return sum(losses[1:], losses[0])
+
+    def _layer_loss(self, scores: Tensor, targets: Targets, layer: int) -> Tensor:
+        (tag_set, columns), tags = self.tag_sets[layer], targets.tags[layer]
+        weights = self.transitions[layer] if self.transitions else torch.zeros(tag_set.legal.shape)
+        given = scores[:, columns], weights, tag_set, tags, targets.offsets
+        return partial_loss(*given, targets.unknown[layer]) if targets.unknown else crf_loss(*given)

@@ -1,23 +1,45 @@
 """A CRF's loss: compiled on a CPU, and as a few large products on an accelerator."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from onoma.arrays import Ints
+from onoma.arrays import Floats, Ints
 from onoma.decoding.crf import negative_log_likelihood
-from onoma.decoding.tagset import TagSet
+from onoma.decoding.partial import Unknown, partial_likelihood
+from onoma.decoding.tagset import Chain, TagSet
 
 
 def crf_loss(
     scores: Tensor, transitions: Tensor, tag_set: TagSet, tags: Ints, offsets: Ints
 ) -> Tensor:
     """The negative log likelihood of `tags` among the legal sequences."""
-    compute = _Compiled.apply if scores.is_cpu else loss_on_device
-    loss: Tensor = compute(scores, transitions, tag_set, tags, offsets)
-    return loss
+    if not scores.is_cpu:
+        return loss_on_device(scores, transitions, tag_set, tags, offsets)
+
+    def likelihood(scores: Floats, chain: Chain) -> tuple[float, Floats, Floats]:
+        return negative_log_likelihood(scores, tags, offsets, chain)
+
+    return _compiled(scores, transitions, tag_set, likelihood)
+
+
+def partial_loss(
+    scores: Tensor,
+    transitions: Tensor,
+    tag_set: TagSet,
+    tags: Ints,
+    offsets: Ints,
+    unknown: Unknown,
+) -> Tensor:
+    """The same where some tags are unknown. It is a search, so it runs on the CPU in any case."""
+
+    def likelihood(scores: Floats, chain: Chain) -> tuple[float, Floats, Floats]:
+        return partial_likelihood(scores, tags, unknown, offsets, chain)
+
+    return _compiled(scores.cpu(), transitions.cpu(), tag_set, likelihood).to(scores.device)
 
 
 class _Compiled(torch.autograd.Function):
@@ -29,17 +51,19 @@ class _Compiled(torch.autograd.Function):
         scores: Tensor,
         transitions: Tensor,
         tag_set: TagSet,
-        tags: Ints,
-        offsets: Ints,
+        likelihood: Callable[[Floats, Chain], tuple[float, Floats, Floats]],
     ) -> Tensor:
         chain = tag_set.chain(transitions.detach().numpy())
-        loss, *gradients = negative_log_likelihood(scores.detach().numpy(), tags, offsets, chain)
+        loss, *gradients = likelihood(scores.detach().numpy(), chain)
         context.gradients = [torch.from_numpy(gradient).float() for gradient in gradients]
         return torch.tensor(loss)
 
     @staticmethod
     def backward(context: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
-        return *(outer * gradient for gradient in context.gradients), None, None, None
+        return *(outer * gradient for gradient in context.gradients), None, None
+
+
+_compiled: Callable[..., Tensor] = _Compiled.apply
 
 
 def loss_on_device(

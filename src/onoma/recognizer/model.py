@@ -11,15 +11,12 @@ from typing import Any
 from onoma.decoding.decoder import Decoder
 from onoma.doc import Doc
 from onoma.errors import OnomaError
-from onoma.features.featuriser import Featuriser
+from onoma.features.featuriser import SEEN, Featuriser
 from onoma.recognizer.knowledge import Knowledge
 from onoma.recognizer.pipeline import Pipeline
 from onoma.runtime.card import Card, Epoch
 from onoma.runtime.folder import Bundle, write_folder
 from onoma.runtime.threads import all_cores, map_in_order
-
-SEEN = "seen"
-"""Among a model's features: the hashes of its training entities, never their text."""
 
 # One thread takes this much at a time. A much longer text is shared out window by window.
 _CHUNK_CHARACTERS = 16_000

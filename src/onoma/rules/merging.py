@@ -1,6 +1,7 @@
 """Settling which of the rules' matches and the model's entities stand."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -17,7 +18,7 @@ class Merger:
     """Works on rows of start, end and claim. An entity that is there already has a `given` claim.
 
     Beside a `nested` model, and with no layers declared, an entity of the model's gives way only
-    to a match that crosses it or has its label.
+    to a match that crosses it or has its label. It never does to one that the model gave too.
     """
 
     def __init__(
@@ -29,7 +30,7 @@ class Merger:
     ) -> None:
         self.numbers = {label: number for number, label in enumerate(labels)}
         self._first_given = len(claims)
-        self._loose = nested and not layers
+        self._nested, self._loose = nested, nested and not layers
         names = ["", *layers.values()]
         self._layers = np.array([names.index(layers.get(label, "")) for label in (*labels, "")])
         rules: dict[int, int] = {}
@@ -82,14 +83,27 @@ class Merger:
         twins, links = np.full(len(rows), -1), np.empty((room + 1, 2), np.int32)
         heads = np.zeros(size, np.int32)
         rows = np.ascontiguousarray(rows)
-        kept = order[: _settle(rows, self._table, self._loose, order, twins, heads, links)]
+        agreed = np.zeros(len(rows), np.bool_)
+        if self._nested:
+            keys = list(
+                zip(starts.tolist(), ends.tolist(), self.labels[claims].tolist(), strict=True)
+            )
+            agreed[:] = list(map(set(compress(keys, given.tolist())).__contains__, keys))
+        kept = order[: _settle(rows, self._table, self._loose, agreed, order, twins, heads, links)]
         kept = kept[np.lexsort((claims[kept], -ends[kept], starts[kept]))]
         return kept, twins[kept]
 
 
 @compiled
 def _settle(
-    rows: Ints, claims: Ints, loose: bool, order: Ints, twins: Ints, heads: Ints, links: Ints
+    rows: Ints,
+    claims: Ints,
+    loose: bool,
+    agreed: Array,
+    order: Ints,
+    twins: Ints,
+    heads: Ints,
+    links: Ints,
 ) -> int:
     """Strongest first. Each character has a linked list of the rows that stand on it."""
     count, n_links = 0, 1
@@ -111,6 +125,8 @@ def _settle(
                     continue
                 if same_span and same_label and by_model:
                     twins[rival] = index
+                elif by_model and agreed[index] and agreed[rival]:
+                    continue
                 if loose and by_model:
                     crossing = start < first < end < last or first < start < last < end
                     free = free and not (same_label or crossing)

@@ -17,27 +17,44 @@ _ROOT = 1
 _LENGTH, _NEXT = range(2)
 
 
+class Trie:
+    """Of sequences of numbers below 2**31, which are laid end to end."""
+
+    def __init__(self, codes: Ints, starts: Ints) -> None:
+        self._nodes = np.zeros((3 * len(codes) // 2 + 1024, 4), np.int32)
+        self._nodes[_ROOT] = -1
+        self._entries = np.zeros((len(starts) - 1, 2), np.int32)
+        self._entries[:, _LENGTH] = np.diff(starts)
+        growing = np.flatnonzero(self._entries[:, _LENGTH])
+        _build(codes, starts, growing, np.full(len(starts), _ROOT), self._nodes, self._entries)
+
+    def find(self, codes: Ints, starts: Ints) -> Ints:
+        """[matches, 3]: start, end and entry, overlapping ones too."""
+        view = View(codes, np.arange(len(codes), dtype=np.int32), starts)
+        return self.find_in(view, np.ones(len(codes) + 1, np.bool_))
+
+    def find_in(self, view: View, edges: Array) -> Ints:
+        """The same in the view's positions, for the matches that start and end at `edges`."""
+        capacity = len(view.codes) // 2
+        while True:
+            out = np.empty((capacity, 3), np.int64)
+            count = _search(*view, edges, self._nodes, self._entries, out)
+            if count <= capacity:
+                return out[:count]
+            capacity = count
+
+
 class Automaton:
+    """A trie of strings, which it folds as it does the texts."""
+
     def __init__(self, entries: Sequence[str], folding: Folding, *, whole_words: bool) -> None:
         self._folding, self._whole_words = folding, whole_words
         codes, _, starts = Batch(entries).view(folding)
-        self._nodes = np.zeros((3 * len(codes) // 2 + 1024, 4), np.int32)
-        self._nodes[_ROOT] = -1
-        self._entries = np.zeros((len(entries), 2), np.int32)
-        self._entries[:, _LENGTH] = np.diff(starts)
-        growing = np.flatnonzero(self._entries[:, _LENGTH])
-        _build(codes, starts, growing, np.full(len(entries), _ROOT), self._nodes, self._entries)
+        self._trie = Trie(codes, starts)
 
     def __call__(self, batch: Batch) -> Ints:
-        """[matches, 3]: start, end and entry, overlapping ones too."""
-        view = batch.view(self._folding)
         edges = batch.word_edges() if self._whole_words else np.ones(len(batch.kinds) + 1, np.bool_)
-        return self._search(view, edges, len(view.codes) // 2)
-
-    def _search(self, view: View, edges: Array, capacity: int) -> Ints:
-        out = np.empty((capacity, 3), np.int64)
-        count = _search(*view, edges, self._nodes, self._entries, out)
-        return out[:count] if count <= capacity else self._search(view, edges, count)
+        return self._trie.find_in(batch.view(self._folding), edges)
 
 
 @compiled

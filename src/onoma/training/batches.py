@@ -8,8 +8,10 @@ import numpy as np
 
 from onoma.arrays import Ints
 from onoma.config import Training
+from onoma.decoding.partial import Unknown
+from onoma.decoding.plan import HeadPlan
 from onoma.nn.heads import Targets
-from onoma.text.tokens import Tokens
+from onoma.text.tokens import END, Tokens
 from onoma.text.windows import Sequences, buckets, expand, gather, segments
 from onoma.training.alignment import Aligned
 from onoma.training.targets import Gold
@@ -31,6 +33,19 @@ class Corpus:
         self.starts, self.lengths = edges[:-1], np.diff(edges)
         self._with_spans = with_spans
         self._swappable = _swappable(gold)
+        self.unknown: list[Unknown] = []
+
+    def leave_open(self, first_text: int, coverage: float, plan: HeadPlan) -> None:
+        """From this text on, only the entities are known, and they are this share of all."""
+        raw = self.tokens.table[:, END] > self.tokens.text_starts[first_text]
+        lengths = self.gold.lengths
+        shares = np.count_nonzero(lengths, axis=1) / np.count_nonzero(lengths)
+        n_hidden = np.count_nonzero(lengths[:, raw]) * (1 / coverage - 1)
+        for tags, (tag_set, _), share in zip(self.gold.tags, plan.tag_sets(), shares, strict=True):
+            tokens = raw & (tags == tag_set.outside)
+            self.unknown.append(
+                Unknown(tokens, n_hidden * share / max(tokens.sum(), 1), 1 - coverage)
+            )
 
     def __len__(self) -> int:
         return len(self.tokens.table)
@@ -70,6 +85,9 @@ class Corpus:
     def batch(self, tokens: Ints, offsets: Ints) -> Batch:
         sequences = Sequences(self.tokens.characters, self.tokens.table.take(tokens, 0), offsets)
         targets = Targets(self.gold.tags.take(tokens, 1), offsets)
+        unknown = [layer._replace(tokens=layer.tokens[tokens]) for layer in self.unknown]
+        if any(layer.tokens.any() for layer in unknown):
+            targets = targets._replace(unknown=unknown)
         if self._with_spans:
             layers, starts = np.nonzero(self.gold.lengths.take(tokens, 1))
             places = layers, tokens[starts]

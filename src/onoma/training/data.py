@@ -1,7 +1,7 @@
 """The documents to train on, and those to choose the model on."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import NamedTuple
 
@@ -29,24 +29,32 @@ class Documents(NamedTuple):
 
 
 def read_documents(
-    data: Data, dev: Data | None, seed: int, parent: Recognizer | None, on_problem: OnProblem
+    data: Data | None,
+    dev: Data | None,
+    seed: int,
+    parent: Recognizer | None,
+    on_problem: OnProblem,
+    raw: Sequence[Doc] = (),
 ) -> Documents:
-    docs = read_labelled(data, "training", on_problem)
+    """`raw` is text that rules have labelled, which may take the place of `data`."""
+    docs = [] if data is None else read_labelled(data, "training", on_problem)
     if dev is not None:
         dev_docs = read_labelled(dev, "development", on_problem)
     else:
         docs, dev_docs = hold_out(docs, seed)
         if dev_docs:
             log.info("No dev data was given, so %d documents are held out.", len(dev_docs))
+        elif data is None:
+            log.info("No annotated dev data was given, so scores are not calibrated.")
         else:
             log.info("The data is too small to hold any out, so scores are not calibrated.")
-    labels = _labels(docs)
-    absent = set(parent.labels if parent else ()) - labels
+    labels = _labels(docs or raw)
+    absent = set(parent.card.head.labels if parent else ()) - labels
     if parent and absent:
         log.info("The data has no %s, so the model marks those itself.", ", ".join(sorted(absent)))
         docs = with_old_labels(docs, parent, absent)
         dev_docs = with_old_labels(dev_docs, parent, absent - _labels(dev_docs))
-    known = labels | absent
+    known = labels | absent | _labels(raw)
     for doc in dev_docs:
         for entity in doc.entities:
             if entity.label not in known:
@@ -85,5 +93,7 @@ def read_labelled(data: Data, name: str, on_problem: OnProblem) -> list[Doc]:
             raise OnomaError(f"The {name} data must be paths or Docs, but has {item!r:.60}.")
     if not _labels(docs):
         place = f"{docs[0].origin.path}: " if docs and docs[0].origin else ""
-        raise OnomaError(f"{place}The {name} data has no entities; see `onoma check`.")
+        raise OnomaError(
+            f"{place}The {name} data has no entities; see `onoma check`, or use --raw."
+        )
     return docs
