@@ -8,10 +8,9 @@ import pytest
 import onoma
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-DEMO = [
-    EXAMPLES / "demo/templates-zh.txt",
-    EXAMPLES / "demo/templates-en.txt",
-    *("--fillers", EXAMPLES / "demo/fillers.txt"),
+TUTORIAL = [
+    EXAMPLES / "introductions/templates.txt",
+    *("--brackets", "[]=NAME,()=AGE,{}=CITY", "--fillers", EXAMPLES / "introductions/fillers.txt"),
 ]
 
 
@@ -42,7 +41,7 @@ def test_the_tutorial_data(run):
 
 def test_only_the_seed_decides():
     def output(seed, hash_seed):
-        words = ["generate", *DEMO, "-n", "80", "--dev", "dev.jsonl", "--seed", seed]
+        words = ["generate", *TUTORIAL, "-n", "80", "--dev", "dev.jsonl", "--seed", seed]
         environment = {**os.environ, "PYTHONHASHSEED": hash_seed}
         command = [sys.executable, "-m", "onoma", *words]
         train = subprocess.run(command, env=environment, capture_output=True, check=True).stdout

@@ -122,11 +122,12 @@ def test_statutes_are_not_contracts(pack):
     ],
 )
 def test_case_numbers(pack, text, parts):
-    ((number, value),) = found(pack, f"不服{text}判决，见国发〔2009〕96号文件。", "CASE_NO")
+    ((number, value),) = found(pack, f"不服{text}判决，见国发〔2009〕第96号文件。", "CASE_NO")
     assert (number, tuple(value.values())) == (text, parts)
 
 
-def test_a_number_without_a_court_has_no_value():
+def test_a_number_without_a_court_or_with_a_page_number_has_no_value():
+    assert case_number("(2022)冀 0203 民初 823 275 号") is None
     assert case_number("(2020)123456号") is None
 
 
