@@ -13,6 +13,7 @@ from onoma.formats import read
 from onoma.formats.texts import find_files, read_texts
 from onoma.recognizer import Recognizer
 from onoma.training.continuing import with_old_labels
+from onoma.training.ruled import left_to_rules, without
 from onoma.training.splits import hold_out
 
 Place = str | PathLike[str]
@@ -48,6 +49,8 @@ def read_documents(
             log.info("No annotated dev data was given, so scores are not calibrated.")
         else:
             log.info("The data is too small to hold any out, so scores are not calibrated.")
+    if parent and (ruled := left_to_rules(docs, parent, on_problem)):
+        docs, dev_docs = without(docs, ruled), without(dev_docs, ruled)
     labels = _labels(docs or raw)
     absent = set(parent.card.head.labels if parent else ()) - labels
     if parent and absent:
