@@ -95,6 +95,12 @@ def test_the_earlier_case_and_the_former_time_are_left_out():
     assert rows(f"{SET}审理的{CASE}，现取消开庭。", "change") == [("cancelled",)]
 
 
+def test_the_number_of_a_served_paper_makes_no_row():
+    number, paper = "[（2023）京01民初2号](CASE_NO)", "[（2023）京01民初2号之一](CASE_NO)"
+    text = f"本院受理{number}{CASE}，现公告送达{paper}裁定书，{SET}开庭。"
+    assert rows(text, "case_no", "venue") == [("（2023）京01民初2号", "第二法庭")]
+
+
 def test_a_judgment_has_one_row():
     text = (
         f"[海淀法院](COURT)\n[（2023）京0108民初2号](CASE_NO)\n{CASE}，于[2023年1月3日](TIME)立案。"

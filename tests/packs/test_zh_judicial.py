@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import onoma
+from onoma.formats.hearings import hearings
 from onoma.formats.markup import parse_markup
 from onoma.packs import find
 from onoma.packs.zh_judicial.case_numbers import case_number
@@ -142,6 +143,28 @@ def test_records_from_the_command_line(run, tmp_path):
         ("2022-06-01T10:00", "第一法庭", "王某"),
         ("2022-06-01T10:00", "第一法庭", "李某某；周某"),
     ]
+
+
+def test_a_judgment_gives_one_row_with_full_names(pack):
+    text = (
+        "江苏省宜兴市人民法院\n民事判决书\n（2022）苏0282民初517号\n"
+        "原告：无锡远帆电缆有限公司（以下简称远帆公司），住所地宜兴市官林镇。\n"
+        "法定代表人：蒋建明，该公司总经理。\n被告：钱小虎，男，1980年3月4日生，汉族。\n"
+        "原告远帆公司与被告钱小虎买卖合同纠纷一案，本院于2022年1月10日立案后，"
+        "于2022年3月2日公开开庭进行了审理。本案现已审理终结。\n"
+        "如不服本判决，可上诉于江苏省无锡市中级人民法院。\n"
+        "审判员 周怡\n二〇二二年四月一日\n书记员 陆萍"
+    )
+    (row,) = hearings(pack.tag(text))
+    assert {key: value for key, value in row.items() if value and key != "passage"} == {
+        "court": "江苏省宜兴市人民法院",
+        "case_no": "（2022）苏0282民初517号",
+        "cause": "买卖合同纠纷",
+        "time": "2022-03-02",
+        "judges": ["周怡"],
+        "plaintiffs": ["无锡远帆电缆有限公司"],
+        "defendants": ["钱小虎"],
+    }
 
 
 def test_it_needs_no_pytorch():

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from onoma.doc import Doc, Entity
+from onoma.doc import SHORT_FORM, Doc, Entity
 
 ROLES = {
     "JUDGE": "judges",
@@ -21,7 +21,7 @@ DAY = "day"
 """A date by itself, which may be a heading above hearings that give only their hours."""
 
 _COLUMNS = {"COURT": "court", "CASE_NO": "case_no", "CAUSE": "cause", "VENUE": "venue", **ROLES}
-_AROUND = 40
+_AROUND, _NEAR = 40, 200
 _GAP = re.compile(r"(?<=[^\x00-\x7f])\s+|\s+(?=[^\x00-\x7f])")
 
 # These are searched for in the text before an entity, or matched against the text after it.
@@ -29,6 +29,7 @@ _EARLIER = re.compile(
     r"(?:不服|[原一]审(?:法院|案号|为|由|[:：])|原判|执行依据|法律效力的|上诉[于至])"
     r"(?:(?!一案)[^，,。；;])*$"
 )
+_SERVED = re.compile("送达[^，,。]*$")
 _NO_PARTY = re.compile(
     r"(?:书记员|陪审员|助理|代[理表]人|辩护人|经营者|负责人|联系人|管理人|检察员|被害人|证人|曾用名|又名|"
     r"原名称?|简称|作者|来源|供稿|编辑|审核|发布[人单]位?)[:：为】]?$"
@@ -59,10 +60,11 @@ def fields(doc: Doc, *, judgment: bool) -> list[Field]:
     """In reading order. A judgment tells a whole story, so less of it is taken."""
     text = doc.text
     cast = {(entity.start, entity.end) for entity in doc.entities if entity.label in ROLES}
+    full_names = {(e.start, e.end): str(e.value) for e in doc.entities if e.source == SHORT_FORM}
     former = bytearray(len(text))
     for match in _FORMER.finditer(text):
         former[match.start() : match.end()] = b"\1" * len(match[0])
-    found, reached = [], -_AROUND
+    found, reached, numbered = [], -_NEAR, -_NEAR
     for entity in doc.entities:
         start, end, column = entity.start, entity.end, _COLUMNS.get(entity.label)
         before = "".join(text[max(start - _AROUND, 0) : start].split())
@@ -76,8 +78,13 @@ def fields(doc: Doc, *, judgment: bool) -> list[Field]:
                 column = OTHERS
         elif column in ("court", "case_no") and not judgment and _EARLIER.search(before):
             column = None
+        elif column == "case_no":
+            # The paper that a notice serves may have another number than the case just named.
+            column = None if _SERVED.search(before) and start - numbered < _NEAR else column
+            numbered = end
         if column:
-            found.append(Field(column, start, end, plain_text(entity.text), entity.value))
+            name = full_names.get((start, end), entity.text)
+            found.append(Field(column, start, end, plain_text(name), entity.value))
     return found
 
 

@@ -29,6 +29,7 @@ _NOTICE = re.compile(
     r"(?<![约规确认指商])定于[^。]{0,60}开庭|现(?:依法)?(?:向你.{0,2})?公告送达|开庭公告"
 )
 _UNIT_END = re.compile(r"(?<![:：])(?<![:：]\r)\n|[。；;]|案[，,、]")
+_INTRODUCTION = re.compile("下列|以下|如下")
 _UNSET = re.compile("期满|届满|另行通知|待定")
 _CANCELLED = re.compile("取消(?:开庭|庭审|本次|该次)|(?:开庭|庭审|现|故)予?以?取消|不再开庭")
 _MOVED = re.compile("(?<!顺)[改延]期|推迟|原定[^。]*(?:改[为至到在]|变更)")
@@ -160,7 +161,8 @@ def _rows(groups: Sequence[_Group], passages: Sequence[str]) -> list[Row]:
             shared = {}
         own = {c: field for c in (DAY, "time", "venue") if (field := group.first(c))}
         shared = {c: f for c, f in shared.items() if c == "venue" or DAY not in own} | own
-        if not group.is_hearing:
+        introduces = _INTRODUCTION.search(passage) and not group.has("case_no", "cause", *_PARTIES)
+        if introduces or not group.is_hearing:
             continue
         row = _row(group, passage) | {"court": named or court}
         row["time"] = _time(shared, passage, inherited="time" not in own)
