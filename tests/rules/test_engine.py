@@ -28,6 +28,11 @@ def test_a_longer_entry_that_cuts_a_word_does_not_hide_a_shorter(alone, found):
     assert found(rules, "New York Cityscape, Yorkshire") == [("New York", "LOC")]
 
 
+def test_an_accent_matches_however_it_is_encoded(alone, found):
+    rules = alone("[[dictionary]]\nlabel = 'X'\nentries = { 'Café' = 1, 'Zoe\u0308' = 2 }")
+    assert [row[2] for row in found(rules, "Cafe\u0301 Zoë Cafe", "value")] == [1, 2]
+
+
 def test_clashes_go_by_certainty_priority_length_and_place(alone, found):
     text, short, long = "北京大学生", listed("LOC", "北京"), listed("ORG", "北京大学")
     assert found(alone(short + long), text) == [("北京大学", "ORG")]

@@ -55,6 +55,7 @@ def test_terms_cannot_swell_without_limit(alone):
         ("Bank of Oslo ORG", "has no label"),
         ("\tORG", "empty entry"),
         ("a\tORG\tb\tc", "more than three columns"),
+        ("a\torg", "another way"),
         ("a\t12", "a number"),
         ("Bank of Ely\tORG\tQ2", "repeats an entry"),
         ("a" * 501 + "\tORG", "limit"),
@@ -69,6 +70,7 @@ def test_one_bad_line_refuses_the_whole_dictionary(alone, line, message):
     ("name", "content", "encoding"),
     [
         ("a.txt", "# 机构\r\n\r\n 中国人民银行 \tORG\t央行\r\n#上海市\tLOC\t\r\n", "utf-8-sig"),
+        ("a.txt", 'Entry\tLabel\n"中国人民银行"\t"ORG"\t央行\n"#上海市"\tLOC', "utf-8"),
         ("a.txt", "中国人民银行\tORG\t央行\n#上海市\tLOC", "gb18030"),
         ("a.csv", '"中国人民银行",ORG,央行\n,,\n#上海市,LOC,\n', "utf-16"),
         ("a.csv", "名单\nLabel;Entry;Value\nORG;中国人民银行;央行\nLOC;#上海市;\n", "utf-8"),

@@ -27,6 +27,14 @@ def test_every_occurrence_is_found_and_none_spans_two_texts(entries, texts):
     assert sorted(rows.tolist()) == sorted(expected)
 
 
+@given(st.lists(st.text("ab 甲", min_size=1, max_size=5), max_size=20), st.text("ab 甲"))
+def test_whole_words_are_the_matches_at_word_edges(entries, text):
+    batch = Batch([text])
+    anywhere, whole = (Automaton(entries, Folding(), whole_words=w)(batch) for w in (False, True))
+    expected = anywhere[batch.word_edges()[anywhere[:, :2]].all(axis=1)]
+    assert sorted(whole.tolist()) == sorted(expected.tolist())
+
+
 def test_words_and_numbers_are_not_cut():
     text = "Anna Ann's 见Ann了 13号 3号 Ann\u0301 Ann\xadual C++x"
     assert found(["Ann", "3号", "C++"], text, Folding()) == ["Ann", "Ann", "3号", "C++"]

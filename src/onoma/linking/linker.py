@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from onoma.arrays import Array
 from onoma.doc import SHORT_FORM, Doc, Span
 from onoma.errors import log
+from onoma.formats.sheets import cell_key
 from onoma.linking import chinese, english
 from onoma.linking.base import MAX_NAME, Base
 from onoma.linking.index import Index
@@ -41,7 +42,7 @@ class Linker:
         self._index = Index(base.names)
         self._entries = np.concatenate([np.arange(len(base.ids)), np.array(base.owners, np.int64)])
         self._kinds = np.array(base.kinds, np.int32)[self._entries]
-        self._types = [frozenset(map(str.casefold, types)) for types in base.types]
+        self._types = [frozenset(map(cell_key, types)) for types in base.types]
         self._candidates = lru_cache(maxsize=50_000)(self._nearest)
         self._allowed = lru_cache(maxsize=256)(self._kinds_for)
 
@@ -123,7 +124,7 @@ class Linker:
         ]
 
     def _kinds_for(self, labels: frozenset[str]) -> Array:
-        wanted = set(map(str.casefold, labels))
+        wanted = set(map(cell_key, labels))
         return np.array([not types or not wanted.isdisjoint(types) for types in self._types])
 
     def _nearest(self, mention: _Mention) -> tuple[int, ...]:

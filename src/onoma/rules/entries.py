@@ -1,19 +1,23 @@
 """Reading a dictionary file: an entry a line, perhaps with its label and its value."""
 
 import csv
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from onoma.errors import OnomaError
 from onoma.formats.files import numbered_lines, suffix_of
+from onoma.formats.sheets import MissingColumnError, cell_key, read_records
 from onoma.formats.source import excerpt
 from onoma.rules.book import Entries
 
 MAX_ENTRY = 500
 """Characters in one entry."""
 
+_MOST_LABELS = 500
 _COLUMNS = ("entry", "label", "value")
 _PADDING = " \t\r\n\xa0\u3000\u200b\ufeff"
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"(?:\t|$)')
 _LAYOUT = "A line is an entry, then perhaps a tab and a label, then perhaps a tab and a value."
 
 
@@ -23,10 +27,12 @@ def read_entries(path: Path, labels: tuple[str, ...]) -> list[Entries]:
     labelled = None
     for line, cells in _rows(path):
         text, label, value, *surplus = *cells, "", ""
-        if not any(cells):
+        if not any(cells) or (
+            labelled is None and [c.lower() for c in cells[:2]] == ["entry", "label"]
+        ):
             continue
         labelled = bool(label) if labelled is None else labelled
-        if fault := entry_fault(text):
+        if fault := entry_fault(text) or (label not in found and _label_fault(label, found)):
             pass
         elif any(surplus):
             fault = "has more than three columns"
@@ -34,8 +40,6 @@ def read_entries(path: Path, labels: tuple[str, ...]) -> list[Entries]:
             fault = "has no label" + ("" if labelled else ", and neither has its rule")
         elif label and not labelled:
             fault = "has a label, unlike the lines above it"
-        elif label.isdigit():
-            fault = "has a number where its label should be"
         elif found.setdefault(label, {}).setdefault(text, value) != value:
             fault = f"repeats an entry whose value was {found[label][text]!r}"
         if fault:
@@ -59,6 +63,15 @@ def entry_fault(text: str) -> str:
     return "" if text else "has an empty entry"
 
 
+def _label_fault(label: str, earlier: Collection[str]) -> str:
+    if label.isdigit():
+        return "has a number where its label should be"
+    if len(earlier) >= _MOST_LABELS:
+        return f"goes past the limit of {_MOST_LABELS} labels; perhaps the columns are swapped"
+    twins = [other for other in earlier if cell_key(other) == cell_key(label)]
+    return f"spells the label {twins[0]!r} another way" if twins else ""
+
+
 def trimmed(text: str) -> str:
     return text.strip(_PADDING)
 
@@ -66,8 +79,6 @@ def trimmed(text: str) -> str:
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     suffix = suffix_of(path)
     if suffix in (".csv", ".tsv", ".xlsx"):
-        from onoma.formats.sheets import MissingColumnError, cell_key, read_records
-
         try:
             for origin, record in read_records(path, _COLUMNS[:1]):
                 cells = {cell_key(name): str(cell) for name, cell in record.items()}
@@ -82,6 +93,8 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         if suffix == ".csv" and "\t" not in line:
             mark = ";" if line.count(";") > line.count(",") else ","
             row = next(csv.reader([line[: 4 * MAX_ENTRY]], delimiter=mark), [])
+        elif _QUOTED.match(line):  # As a spreadsheet saves text.
+            row = next(csv.reader([line[: 4 * MAX_ENTRY]], delimiter="\t"))
         else:
             row = line.split("\t")
         yield number, [cell.strip(_PADDING) for cell in row]

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from onoma.text.automaton import Automaton
 from onoma.text.views import COLLAPSE, DROP, KEEP, Batch, Folding, plain
 
 START, END, CLAIM = range(3)
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 
 
 class Claim(NamedTuple):
@@ -92,6 +94,7 @@ class Matcher:
 
 class _Dictionary:
     def __init__(self, parts: list[tuple[int, Entries]], folding: Folding, words: bool) -> None:
+        parts = parts + [(claim, _other_forms(entries)) for claim, entries in parts]
         texts = [text for _, entries in parts for text in entries.texts]
         self._automaton = Automaton(texts, folding, whole_words=words)
         claims, sizes = zip(*((claim, len(part.texts)) for claim, part in parts), strict=True)
@@ -122,6 +125,20 @@ class _Pattern:
                         start, end = end - len(piece), end - len(piece) + len(piece.rstrip())
                         for claim in claims if piece else ():
                             yield from (base + start, base + end, claim, self._words)
+
+
+def _other_forms(entries: Entries) -> Entries:
+    """An accented letter may be one code point or two, in an entry and in a text alike."""
+    whole = "".join(entries.texts)
+    forms = [form for form in _FORMS if not is_normalized(form, whole)]
+    found = [
+        (other, index)
+        for form in forms
+        for index, text in enumerate(entries.texts)
+        if (other := normalize(form, text)) != text
+    ]
+    values = [entries.values[index] for _, index in found if entries.values]
+    return Entries(entries.labels, [text for text, _ in found], values)
 
 
 def _folding(options: Options, spaces: int) -> Folding:

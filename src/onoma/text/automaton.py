@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from onoma.arrays import Array, Ints, compiled
-from onoma.text.views import Batch, Folding, View
+from onoma.text.views import DROP, Batch, Folding, View
 
 # The columns of a node. An empty slot has the parent 0, and the root has slot 1 to itself.
 _PARENT, _CODE, _FALLBACK, _ENTRY = range(4)
@@ -20,13 +20,17 @@ _LENGTH, _NEXT = range(2)
 class Trie:
     """Of sequences of numbers below 2**31, which are laid end to end."""
 
-    def __init__(self, codes: Ints, starts: Ints) -> None:
+    def __init__(self, codes: Ints, starts: Ints, opens: Array | None = None) -> None:
+        """Where `opens` is False, within a word, no other entry can start."""
+        opens = np.ones(len(codes), np.bool_) if opens is None else opens
         self._nodes = np.zeros((3 * len(codes) // 2 + 1024, 4), np.int32)
         self._nodes[_ROOT] = -1
         self._entries = np.zeros((len(starts) - 1, 2), np.int32)
         self._entries[:, _LENGTH] = np.diff(starts)
         growing = np.flatnonzero(self._entries[:, _LENGTH])
-        _build(codes, starts, growing, np.full(len(starts), _ROOT), self._nodes, self._entries)
+        _build(
+            codes, starts, opens, growing, np.full(len(starts), _ROOT), self._nodes, self._entries
+        )
 
     def find(self, codes: Ints, starts: Ints) -> Ints:
         """[matches, 3]: start, end and entry, overlapping ones too."""
@@ -49,8 +53,11 @@ class Automaton:
 
     def __init__(self, entries: Sequence[str], folding: Folding, *, whole_words: bool) -> None:
         self._folding, self._whole_words = folding, whole_words
-        codes, _, starts = Batch(entries).view(folding)
-        self._trie = Trie(codes, starts)
+        batch = Batch(entries)
+        codes, positions, starts = batch.view(folding)
+        # Without their spaces, an entry and a text may have different words.
+        by_words = whole_words and folding.spaces != DROP
+        self._trie = Trie(codes, starts, batch.word_edges()[positions] if by_words else None)
 
     def __call__(self, batch: Batch) -> Ints:
         edges = batch.word_edges() if self._whole_words else np.ones(len(batch.kinds) + 1, np.bool_)
@@ -72,8 +79,8 @@ def _slot(nodes: Ints, parent: int, code: int) -> int:
 
 
 @compiled
-def _step(nodes: Ints, node: int, code: int) -> int:
-    while node > 0:
+def _step(nodes: Ints, node: int, code: int, opens: bool) -> int:
+    while node > (0 if opens else _ROOT):
         slot = _slot(nodes, node, code)
         if nodes[slot, _PARENT]:
             return slot
@@ -83,7 +90,7 @@ def _step(nodes: Ints, node: int, code: int) -> int:
 
 @compiled
 def _build(
-    codes: Ints, starts: Ints, growing: Ints, tips: Ints, nodes: Ints, entries: Ints
+    codes: Ints, starts: Ints, opens: Array, growing: Ints, tips: Ints, nodes: Ints, entries: Ints
 ) -> None:
     """All entries grow a character at a time, so a new node's fallback is complete already."""
     depth, n_growing = 0, len(growing)
@@ -94,7 +101,9 @@ def _build(
             parent, code = tips[entry], codes[starts[entry] + depth]
             tips[entry] = node = _slot(nodes, parent, code)
             if not nodes[node, _PARENT]:
-                fallback = _step(nodes, nodes[parent, _FALLBACK], code)
+                fallback = _step(
+                    nodes, nodes[parent, _FALLBACK], code, opens[starts[entry] + depth]
+                )
                 nodes[node, _PARENT], nodes[node, _CODE] = parent, code
                 nodes[node, _FALLBACK], nodes[node, _ENTRY] = fallback, nodes[fallback, _ENTRY]
             if entries[entry, _LENGTH] == depth + 1:
@@ -113,7 +122,7 @@ def _search(
     for text in range(len(starts) - 1):
         node = _ROOT
         for at in range(starts[text], starts[text + 1]):
-            node = _step(nodes, node, codes[at])
+            node = _step(nodes, node, codes[at], edges[positions[at]])
             end = positions[at] + 1
             entry = nodes[node, _ENTRY] if edges[end] else -1
             while entry >= 0:
