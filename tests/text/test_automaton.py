@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from onoma.text import automaton
 from onoma.text.automaton import Automaton
 from onoma.text.views import COLLAPSE, DROP, Batch, Folding
 
@@ -33,6 +34,13 @@ def test_whole_words_are_the_matches_at_word_edges(entries, text):
     anywhere, whole = (Automaton(entries, Folding(), whole_words=w)(batch) for w in (False, True))
     expected = anywhere[batch.word_edges()[anywhere[:, :2]].all(axis=1)]
     assert sorted(whole.tolist()) == sorted(expected.tolist())
+
+
+def test_a_large_list_is_read_in_parts_and_may_outgrow_its_table(monkeypatch):
+    monkeypatch.setattr(automaton, "_LARGE", 0)
+    monkeypatch.setattr(automaton, "_ENTRIES_AT_ONCE", 7)
+    entries = [chr(0x4E00 + number) * 5 for number in range(3000)]
+    assert found(entries, " ".join(entries), Folding()) == entries
 
 
 def test_words_and_numbers_are_not_cut():

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Literal, NamedTuple
-from unicodedata import is_normalized, normalize
+from unicodedata import normalize
 
 import numpy as np
 
@@ -129,13 +129,11 @@ class _Pattern:
 
 def _other_forms(entries: Entries) -> Entries:
     """An accented letter may be one code point or two, in an entry and in a text alike."""
-    whole = "".join(entries.texts)
-    forms = [form for form in _FORMS if not is_normalized(form, whole)]
     found = [
         (other, index)
-        for form in forms
+        for form in _FORMS
         for index, text in enumerate(entries.texts)
-        if (other := normalize(form, text)) != text
+        if not text.isascii() and (other := normalize(form, text)) != text
     ]
     values = [entries.values[index] for _, index in found if entries.values]
     return Entries(entries.labels, [text for text, _ in found], values)

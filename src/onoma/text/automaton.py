@@ -15,6 +15,8 @@ _PARENT, _CODE, _FALLBACK, _ENTRY = range(4)
 _ROOT = 1
 # The columns of an entry. The next is a shorter one, or a repeat, that ends at the same place.
 _LENGTH, _NEXT = range(2)
+_LARGE = 10_000_000
+_ENTRIES_AT_ONCE = 50_000
 
 
 class Trie:
@@ -23,14 +25,15 @@ class Trie:
     def __init__(self, codes: Ints, starts: Ints, opens: Array | None = None) -> None:
         """Where `opens` is False, within a word, no other entry can start."""
         opens = np.ones(len(codes), np.bool_) if opens is None else opens
-        self._nodes = np.zeros((3 * len(codes) // 2 + 1024, 4), np.int32)
-        self._nodes[_ROOT] = -1
         self._entries = np.zeros((len(starts) - 1, 2), np.int32)
         self._entries[:, _LENGTH] = np.diff(starts)
-        growing = np.flatnonzero(self._entries[:, _LENGTH])
-        _build(
-            codes, starts, opens, growing, np.full(len(starts), _ROOT), self._nodes, self._entries
-        )
+        # Many entries share their beginnings, so a large table is first tried at half the size.
+        for room in (0.7, 1.5) if len(codes) > _LARGE else (1.5,):
+            self._nodes = np.zeros((int(room * len(codes)) + 1024, 4), np.int32)
+            self._nodes[_ROOT] = -1
+            growing, tips = np.flatnonzero(self._entries[:, _LENGTH]), np.full(len(starts), _ROOT)
+            if _build(codes, starts, opens, growing, tips, self._nodes, self._entries):
+                break
 
     def find(self, codes: Ints, starts: Ints) -> Ints:
         """[matches, 3]: start, end and entry, overlapping ones too."""
@@ -53,11 +56,18 @@ class Automaton:
 
     def __init__(self, entries: Sequence[str], folding: Folding, *, whole_words: bool) -> None:
         self._folding, self._whole_words = folding, whole_words
-        batch = Batch(entries)
-        codes, positions, starts = batch.view(folding)
-        # Without their spaces, an entry and a text may have different words.
-        by_words = whole_words and folding.spaces != DROP
-        self._trie = Trie(codes, starts, batch.word_edges()[positions] if by_words else None)
+        size = sum(map(len, entries))
+        codes, opens = np.empty(size, np.uint32), np.ones(size, np.bool_)
+        starts = np.zeros(len(entries) + 1, np.int64)
+        for first in range(0, len(entries), _ENTRIES_AT_ONCE):
+            batch = Batch(entries[first : first + _ENTRIES_AT_ONCE])
+            view, base = batch.view(folding), starts[first]
+            starts[first : first + len(view.starts)] = base + view.starts
+            codes[base : base + len(view.codes)] = view.codes
+            # Without their spaces, an entry and a text may have different words.
+            if whole_words and folding.spaces != DROP:
+                opens[base : base + len(view.codes)] = batch.word_edges()[view.positions]
+        self._trie = Trie(codes, starts, opens)
 
     def __call__(self, batch: Batch) -> Ints:
         edges = batch.word_edges() if self._whole_words else np.ones(len(batch.kinds) + 1, np.bool_)
@@ -91,9 +101,12 @@ def _step(nodes: Ints, node: int, code: int, opens: bool) -> int:
 @compiled
 def _build(
     codes: Ints, starts: Ints, opens: Array, growing: Ints, tips: Ints, nodes: Ints, entries: Ints
-) -> None:
-    """All entries grow a character at a time, so a new node's fallback is complete already."""
-    depth, n_growing = 0, len(growing)
+) -> bool:
+    """All entries grow a character at a time, so a new node's fallback is complete already.
+
+    False if the table is too small.
+    """
+    depth, n_growing, room = 0, len(growing), 4 * len(nodes) // 5
     while n_growing:
         n_left = 0
         for index in range(n_growing):
@@ -101,6 +114,8 @@ def _build(
             parent, code = tips[entry], codes[starts[entry] + depth]
             tips[entry] = node = _slot(nodes, parent, code)
             if not nodes[node, _PARENT]:
+                if (room := room - 1) < 0:
+                    return False
                 fallback = _step(
                     nodes, nodes[parent, _FALLBACK], code, opens[starts[entry] + depth]
                 )
@@ -112,6 +127,7 @@ def _build(
                 growing[n_left] = entry
                 n_left += 1
         depth, n_growing = depth + 1, n_left
+    return True
 
 
 @compiled
