@@ -35,6 +35,7 @@ def swap_entities(
     labels: Collection[str] | str | None = None,
     fillers: Sequence[Filler] = (),
     *,
+    donors: Iterable[Doc] = (),
     copies: int = 1,
     rate: float = 1.0,
     seed: int = 0,
@@ -42,19 +43,19 @@ def swap_entities(
     """Up to `copies` changed copies of each document; the originals are not among them.
 
     Each entity with one of `labels` (None means all) is replaced, with probability `rate`: by a
-    value of that label's fillers or, if it has none, by another such entity of `docs`, which brings
-    its tokens, columns and inner entities. Repeats of a name in a document change together.
+    value of that label's fillers or, if it has none, by another such entity of `docs` or `donors`,
+    which brings its tokens, columns and inner entities. Repeats of a name change together.
     An entity stays if it has fragments, or if another entity or a token lies partly in it.
     """
     docs = list(docs)
     wanted = _wanted_labels(docs, labels, fillers)
     found = [(doc, mentions) for doc in docs if (mentions := _mentions(doc, wanted))]
     rng = Random(seed)
-    donors = _Donors(docs, [m for _, mentions in found for m in mentions], fillers, copies, rng)
+    spare = [m for _, mentions in found for m in mentions]
+    spare += [m for doc in donors for m in _mentions(doc, wanted)]
+    stock = _Donors(docs, spare, fillers, copies, rng)
     return (
-        copy
-        for doc, mentions in found
-        for copy in _copies(doc, mentions, donors, copies, rate, rng)
+        copy for doc, mentions in found for copy in _copies(doc, mentions, stock, copies, rate, rng)
     )
 
 

@@ -19,6 +19,9 @@ from onoma.training.splits import shortened
 # Swapping stops once the teacher has this much to read, or has had this many copies.
 _ENOUGH_CHARACTERS = 400_000
 _MOST_COPIES = 20
+# The labelled data is repeated until it is this share of the text, or this many times.
+_GOLD_SHARE = 0.25
+_MOST_REPEATS = 10
 
 
 def distill(
@@ -59,6 +62,8 @@ def distill(
     log.info(
         "The student gets %d labelled documents, and %d from the teacher.", len(gold), len(taught)
     )
+    repeats = round(_GOLD_SHARE * _size(taught) / ((1 - _GOLD_SHARE) * max(_size(gold), 1)))
+    gold *= min(max(repeats, 1), _MOST_REPEATS)
     return train([*gold, *taught], dev or None, seed=seed, on_problem=on_problem, **settings)
 
 
@@ -85,10 +90,18 @@ def _with_labels_of(gold: Sequence[Doc], taught: Sequence[Doc]) -> list[Doc]:
 def _swapped(
     gold: Sequence[Doc], taught: Sequence[Doc], copies: int | None, seed: int
 ) -> list[Doc]:
-    sources = shortened([doc for doc in (*gold, *taught) if doc.entities])
+    sources = shortened([doc for doc in gold or taught if doc.entities])
     if copies is None:
-        copies = min(_ENOUGH_CHARACTERS // sum(len(doc.text) for doc in sources), _MOST_COPIES)
-    return list(swap_entities(sources, copies=copies, seed=seed)) if copies else []
+        copies = min(_ENOUGH_CHARACTERS // _size(sources), _MOST_COPIES)
+    return (
+        list(swap_entities(sources, donors=taught if gold else (), copies=copies, seed=seed))
+        if copies
+        else []
+    )
+
+
+def _size(docs: Iterable[Doc]) -> int:
+    return sum(len(doc.text) for doc in docs)
 
 
 def _taught(teacher: Recognizer, docs: Iterable[Doc], known: set[str], title: str) -> list[Doc]:
