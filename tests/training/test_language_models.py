@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 import onoma
 from onoma import Doc, Entity
-from onoma.training import run as running
+from onoma.training import finishing
 from onoma.training.trainer import Trainer
 
 
@@ -44,7 +44,7 @@ def test_the_folder_outlives_its_encoder(people, tiny_encoder, run, tmp_path):
 
 @pytest.mark.parametrize(("tolerated", "int8"), [(1.0, True), (-1.0, False)])
 def test_dev_f1_decides_on_int8(tolerated, int8, people, tiny_bert, monkeypatch):
-    monkeypatch.setattr(running, "_MOST_INT8_LOSS", tolerated)
+    monkeypatch.setattr(finishing, "_MOST_INT8_LOSS", tolerated)
     model = onoma.train(people, people, config=tiny_bert(), epochs=1)
     assert any(array.dtype == np.int8 for array in model.bundle.weights.values()) == int8
 
