@@ -114,9 +114,9 @@ def take_stock(
     return stock
 
 
-def suggestion(label: str, known: Iterable[str]) -> str:
+def suggestion(label: str, known: Iterable[str], kind: str = "labels") -> str:
     """The end of a message about a label that is not among the `known` ones."""
     by_capitals = {name.upper(): name for name in sorted(known)}
     if close := get_close_matches(label.upper(), by_capitals, n=1):
         return f"Did you mean {by_capitals[close[0]]}?"
-    return f"The labels are: {', '.join(by_capitals.values()) or 'none'}."
+    return f"The {kind} are: {', '.join(by_capitals.values()) or 'none'}."

@@ -59,13 +59,14 @@ class Grammar:
         self._phrases = {name: _choice(own) for name, own in options.items()}
         for use in self._used:
             if not (RANGE.fullmatch(use.name) or self._has(use.name)):
-                hint = suggestion(use.name, [*self._phrases, *self._lists])
+                hint = suggestion(use.name, [*self._phrases, *self._lists], "phrases")
                 raise _refusal(use.origin, f"The phrase <{use.name}> is not defined. {hint}")
 
     def sample(self, name: str, rng: Random) -> Doc:
         """One reading of a phrase."""
         if not self._has(name):
-            raise OnomaError(f"There is no phrase <{name}>. {suggestion(name, self._phrases)}")
+            hint = suggestion(name, self._phrases, "phrases")
+            raise OnomaError(f"There is no phrase <{name}>. {hint}")
         origin = self._origins.get(name, Origin(name, 1))
         pieces: list[str] = []
         self._expand(_Name(name, origin), rng, pieces, 0)
