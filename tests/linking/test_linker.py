@@ -20,6 +20,10 @@ rail,广州铁路运输中级法院,,court
 huawei,华为技术有限公司,,ORG
 huamei,北京华美科技有限公司,,ORG
 normal,北京师范大学,,ORG
+press,清华大学出版社有限公司,,ORG
+winglung,招商永隆银行,,ORG
+nm,New Mexico,,LOC
+columbia,Columbia,,LOC
 icbc,中国工商银行,,ORG
 microsoft,Microsoft Corporation,MSFT,ORG
 ibm,International Business Machines Corp.,,ORG
@@ -87,9 +91,12 @@ def test_a_mention_finds_its_entry(link, label, mention, entry):
     ("label", "mentions"),
     [
         ("COURT", "朝阳法院|北京市西城区人民法院|北京二中院|南京市海淀区法院|人民法院|中院|——"),
-        ("ORG", "海淀法院|北京大学|北京公司|某公司|银行|上海华美科技有限公司|北京华鑫科技有限公司"),
+        (
+            "ORG",
+            "清华大学|北京大学|海淀法院|北京公司|某公司|银行|上海华美科技有限公司|北京华鑫科技有限公司",
+        ),
         ("ORG", "华为有限公司|北京华为技术有限公司|华为技术有限公司深圳分公司|Corporation|IBM"),
-        ("LOC", "Iran|Iraqi|Paris|\ud800"),
+        ("LOC", "Colombia|Iran|Iraqi|Paris|\ud800"),
         ("PER", "Obama|Michelle Obama"),
         ("MISC", "C#"),
     ],
@@ -109,6 +116,9 @@ def test_a_doubtful_mention_gets_no_link(link, label, mentions):
         ("ORG", "北京师范大学", "北京大学", None),
         ("ORG", "International Business Machines", "I.B.M.", "ibm"),
         ("PER", "Barack Obama", "Mr. Obama", "obama"),
+        ("ORG", "招商永隆银行", "招商银行", None),
+        ("PER", "Barack Obama", "Mrs. Obama", None),
+        ("LOC", "New Mexico", "Mexico", None),
         ("LOC", "Texas", "Paris", "texas"),
     ],
 )

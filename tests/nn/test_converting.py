@@ -85,6 +85,20 @@ def test_conversion_happens_once_and_the_copy_needs_no_pytorch(
     assert model_folder(folder) != before
 
 
+@pytest.mark.parametrize(
+    ("names", "best", "expected"),
+    [
+        ("O B-X I-X S-X [PAD]", [0], {"B": 1, "I": 2, "E": 2, "S": 3}),
+        ("O I-X E-X", [0], {"B": 1, "I": 1, "E": 2, "S": 2}),
+        ("O B-X I-X", [0, 2, 0], {"B": 1, "I": 2}),
+        ("O B-X I-X", [0, 2] * 5, {"B": 2, "I": 2}),
+    ],
+)
+def test_other_letters_stand_in_for_those_that_a_scheme_lacks(names, best, expected):
+    columns = {("O", ""): 0} | {(letter, "X"): column for letter, column in expected.items()}
+    assert converting._columns(names.split(), best) == columns
+
+
 def test_plain_tags_with_no_outside_give_each_token_an_entity():
     assert converting._columns(["NOUN", "VERB"], [0, 1]) == {("B", "NOUN"): 0, ("B", "VERB"): 1}
 

@@ -72,6 +72,8 @@ def test_unusable_folders(tiny_encoder, people, tmp_path):
     weights = folder / "model.safetensors"
     weights.write_bytes(weights.read_bytes()[:5000])
     assert "cannot be opened" in refusal(folder)
+    weights.rename(folder / "pytorch_model.bin").write_text("version https://git-lfs")
+    assert "cannot be opened" in refusal(folder)
     for path in folder.glob("tokenizer*"):
         path.unlink()
     assert "own tokenizer" in refusal(folder)

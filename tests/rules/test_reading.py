@@ -91,3 +91,26 @@ def test_dictionaries_as_people_save_them(tmp_path, found, name, content, encodi
         ("中国人民银行", "ORG", "央行"),
         ("#上海市", "LOC", None),
     ]
+
+
+@pytest.mark.parametrize(
+    "table", ["entry,type\nAnn,PER", "名称,类型\nAnn,PER", "id,name,type\n7,Ann,PER"]
+)
+def test_a_dictionary_may_have_the_headings_of_a_knowledge_base(table, alone, tmp_path):
+    (tmp_path / "names.csv").write_text(table, "utf-8")
+    rules = alone("[[dictionary]]\nlabel = 'ORG'\nfile = 'names.csv'")
+    assert [(e.text, e.label) for e in rules.tag("名称 name 7 Ann").entities] == [("Ann", "PER")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.csv", "Acme, Inc."), ("a.txt", "华为 100 nt"), ("a.json", '["Ann"]')]
+)
+def test_a_list_of_another_kind_is_refused(name, text, alone, tmp_path):
+    (tmp_path / name).write_text(text, "utf-8")
+    with pytest.raises(OnomaError, match=f"{name}:1"):
+        alone(f"[[dictionary]]\nlabel = 'ORG'\nfile = '{name}'")
+
+
+def test_a_term_with_a_space_matches_where_spaces_are_ignored(alone):
+    pattern = "[[pattern]]\nlabel = 'LOC'\nregex = '{{city}}'\nignore_spaces = true"
+    assert alone(f"[terms]\ncity = ['New York']\n{pattern}").tag("New\nYork").entities

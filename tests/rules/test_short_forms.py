@@ -44,5 +44,11 @@ def test_english_forms_and_initials(uses):
     assert uses("Acme Widget Corp (hereinafter Acme) won. Acme")[1] == ("Acme", "Acme Widget Corp")
 
 
+def test_a_plain_noun_counts_only_by_itself_and_a_collective_form_never(uses):
+    assert len(uses(f"{FULL}（以下简称“公司”）称，子公司及其他公司对公司违反公司法")) == 2
+    assert len(uses('Acme Widget Corp (the "Company") sued Ford Motor Company. The Company')) == 2
+    assert uses(f"乙、{FULL}（以下简称二原告）。二原告") == []
+
+
 def test_other_brackets_declare_nothing(uses):
     assert uses(f"{FULL}（原告）原告，Acme Widget Corp (USA) USA，{FULL}，辩称甲方，") == []

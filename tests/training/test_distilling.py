@@ -6,8 +6,21 @@ from onoma.training import distilling
 
 
 def test_a_student_learns_from_text_alone(people, model_folder, run, tmp_path):
-    (texts := tmp_path / "texts.txt").write_text("\n".join(doc.text for doc in people), "utf-8")
-    options = ["--preset", "fast", "--copies", 2, "--epochs", 8, "-o", tmp_path / "student"]
+    (texts := tmp_path / "texts.csv").write_text(
+        "\n".join(["body", *(d.text for d in people)]), "utf-8"
+    )
+    options = [
+        "--column",
+        "body",
+        "--preset",
+        "fast",
+        "--copies",
+        2,
+        "--epochs",
+        8,
+        "-o",
+        tmp_path / "student",
+    ]
     assert run("distill", model_folder, "--unlabelled", texts, *options).exit_code == 0
     assert onoma.evaluate(onoma.load(tmp_path / "student"), people).f1 > 0.9
 
@@ -19,7 +32,7 @@ def test_gold_labels_stand_and_dev_text_is_never_taught(people, model, monkeypat
     onoma.distill(model, gold, people[20:30], unlabelled=people[::2], copies=3)
     texts = [doc.text for doc in given["docs"]]
     assert given["docs"][:8] == gold
-    assert texts.count(gold[0].text) == 1
+    assert all(doc == gold[0] for doc in given["docs"] if doc.text == gold[0].text)
     assert not {doc.text for doc in people[20:30]} & set(texts)
     assert {doc.text for doc in people[30::2]} <= set(texts)
     assert set(texts) - {doc.text for doc in people[:8] + people[::2]}, (

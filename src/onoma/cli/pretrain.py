@@ -7,9 +7,8 @@ import click
 
 import onoma
 from onoma.cli.options import reading_options
-from onoma.cli.running import PATH, resumable, run_options
+from onoma.cli.running import PATH, column_option, resumable, run_options, texts_of
 from onoma.errors import log
-from onoma.formats.texts import find_files, read_texts
 
 
 @click.command("pretrain")
@@ -18,7 +17,7 @@ from onoma.formats.texts import find_files, read_texts
 @click.option("--encoder", metavar="NAME_OR_FOLDER", help="Default: suited to the language.")
 @click.option("--epochs", default=1, type=click.IntRange(1), show_default=True)
 @click.option("--steps", type=click.IntRange(1), help="Of 1,000 pieces; in place of --epochs.")
-@click.option("--column", metavar="NAME", help="The column of text in CSV, TSV or xlsx.")
+@column_option
 @run_options
 @reading_options
 def command(
@@ -29,8 +28,7 @@ def command(
     **settings: Any,
 ) -> None:
     """Adapt a Hugging Face encoder to unlabelled text. The result works as --encoder."""
-    paths = find_files(files, tables_only=column is not None)
-    docs = (doc for path in paths for doc in read_texts(path, column=column, **reading))
+    docs = texts_of(files, column, **reading)
     with resumable(output) as (checkpoint, _):
         losses = onoma.pretrain(docs, output, checkpoint=checkpoint, **settings)
     log.info("Saved %s. The loss on held-out text went from %.3f to %.3f.", output, *losses)

@@ -12,12 +12,14 @@ import click
 from onoma.doc import Doc
 from onoma.errors import log, some_warnings, warn
 from onoma.formats import read
+from onoma.formats.texts import find_files, read_texts
 from onoma.runtime.folder import check_destination, checkpoint_path
 
 if TYPE_CHECKING:
     from onoma.recognizer import Recognizer
 
 PATH = click.Path(path_type=Path)
+column_option = click.option("--column", metavar="NAME", help="The column of text in a table.")
 _RUN_OPTIONS = [
     click.option("--seed", default=0, type=click.IntRange(0, 2**32)),
     click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps."),
@@ -44,6 +46,12 @@ def model_options(command: Callable[..., Any]) -> Any:
     for option in reversed(_MODEL_OPTIONS):
         command = option(command)
     return command
+
+
+def texts_of(files: Sequence[str], column: str | None, **options: Any) -> Iterator[Doc]:
+    """Files that are missing are refused at once."""
+    paths = find_files(files, tables_only=column is not None)
+    return (doc for path in paths for doc in read_texts(path, column=column, **options))
 
 
 def make_model(

@@ -31,6 +31,7 @@ _SPELLINGS = {
 _FIELDS = {spelling: field for field, own in _SPELLINGS.items() for spelling in own}
 _SEPARATORS = re.compile(r"[|｜;；、\n]")
 _HAN_COMMA = re.compile(r"(?<=[\u3400-\u9fff])[,，]\s*(?=[\u3400-\u9fff])")
+_NOTHING = ("", "-", "—", "/", "无", "N/A", "n/a")
 _PADDING = " \t\r\n\xa0\u3000\u200b\ufeff"
 
 
@@ -127,7 +128,12 @@ def _fields(row: Any) -> tuple[str, str, list[str], tuple[str, ...]]:
     columns = _columns(tuple(row))
     key, name = _single(row, columns, "id"), _single(row, columns, "name")
     aliases = [alias for column in columns["aliases"] for alias in _listed(row[column], column)]
-    types = [kind for column in columns["types"] for kind in _listed(row[column], column)]
+    types = [
+        kind.strip()
+        for column in columns["types"]
+        for kinds in _listed(row[column], column)
+        for kind in kinds.split(",")
+    ]
     if len(longest := max(aliases, key=len) if aliases else "") > MAX_NAME or len(name) > MAX_NAME:
         shown = excerpt(max(longest, name, key=len), 30)
         raise ValueError(f"The name {shown} exceeds the limit of {MAX_NAME} characters.")
@@ -158,4 +164,4 @@ def _listed(value: Any, column: str) -> list[str]:
     items = value if isinstance(value, list) else [value]
     if not all(type(item) in (str, int) for item in items):
         raise ValueError(f"{column} must be text or a list of texts, not {excerpt(value)}.")
-    return [text for item in items if (text := str(item).strip(_PADDING))]
+    return [text for item in items if (text := str(item).strip(_PADDING)) not in _NOTHING]

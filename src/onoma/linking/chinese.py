@@ -40,6 +40,20 @@ _REWRITES = [
 ]
 _LEGAL_FORM = re.compile("(?:股份)?(?:有限(?:责任)?)?(?<!分)公司$")
 _BRANCH = ("分公司", "支公司", "分行", "支行", "分院", "分局", "营业部")
+# A name that ends so is whole: 清华大学 is not short for its press, nor 招商银行 for 招商永隆银行.
+_INSTITUTIONS = (
+    "大学",
+    "学院",
+    "学校",
+    "中学",
+    "医院",
+    "银行",
+    "日报",
+    "晚报",
+    "研究院",
+    "研究所",
+    "电视台",
+)
 _ANY_UNIT = re.compile(f"{UNIT.pattern}|州")
 _FILLER = re.compile("人民|有限|责任|股份")
 _TELLING = set("〇一二三四五六七八九十东南西北中上下左右前后内外大小新老0123456789某")
@@ -88,7 +102,7 @@ def may_refer(mention: str, name: str) -> bool:
     places, rest = split_places(full)
     if len(mention) > 2 and places and short in (rest, places[-1].unit[-1:] + rest):
         return True
-    if len(short) < 2 or short in full or is_place(short[:2]):
+    if len(short) < 2 or short in full or is_place(short[:2]) or short.endswith(_INSTITUTIONS):
         return False
     initials = ".{0,2}".join(map(re.escape, short)) + ".{0,5}"
     tails = [
@@ -178,7 +192,12 @@ def _rest_distance(mention: str, name: str, company: bool) -> float:
     if "集团" in full and short.endswith("集团") and len(short) > 3:
         short = short[:-2]
     trade = full.removeprefix(short)
-    if "有限" in mention or trade == full or name.endswith(_BRANCH):
+    if (
+        "有限" in mention
+        or trade == full
+        or name.endswith(_BRANCH)
+        or short.endswith(_INSTITUTIONS)
+    ):
         return inf
     at_word = len(trade) % 2 == 0 or is_word(trade[:2]) or is_word(trade[:3])
     return _SHORTENED if at_word else inf

@@ -22,6 +22,11 @@ _SHORTENED = {
     "organisation": "organization",
 }
 _TITLES = frozenset(["the", "mr", "mrs", "ms", "dr", "prof", "sir"])
+_QUALIFIERS = frozenset(
+    ["new", "great", "upper", "lower", "central"]
+    + [point + ending for point in ("north", "south", "east", "west") for ending in ("", "ern")]
+)
+"""These make another place of a name: New Mexico."""
 _OTHER_FORM, _MISSPELT = 1.0, 2.0
 
 
@@ -46,7 +51,7 @@ def may_refer(mention: str, name: str) -> bool:
     """Whether the mention could stand for a name that the same document gives: Obama, IBM."""
     short, full = _less_form(_words(mention)), _less_form(_words(name))
     if len(short) < len(full) and short in (full[: len(short)], full[-len(short) :]):
-        return True
+        return _QUALIFIERS.isdisjoint(set(full) - set(short))
     if len(short) == len(full) > 1 and short[-1] == full[-1]:
         return all(word in (own, own[0]) for word, own in zip(short, full, strict=True))
     return len(full) > 1 and "".join(short) == "".join(word[0] for word in full)
@@ -59,7 +64,8 @@ def hints(name: str) -> list[str]:
 
 def _words(name: str) -> list[str]:
     words = name.split()
-    if len(words) > 1 and words[0] in _TITLES:
+    # Mrs Obama may be named after her husband.
+    if words and words[0] in _TITLES and len(words) > 1 + (words[0] == "mrs"):
         del words[0]
     return [_SHORTENED.get(word, word) for word in words if word not in _SMALL_WORDS] or words
 
@@ -71,10 +77,10 @@ def _less_form(words: list[str]) -> list[str]:
 
 
 def _is_slip(word: str, own: str) -> bool:
-    """In short words, or at either end of one, a letter makes another name: Iran, Iraq."""
+    """In short words, another letter makes another name: Colombia, Columbia."""
     if not (word.isalpha() and own.isalpha() and word[0] == own[0] and len(own) >= 6):
         return False
-    if word[-1] != own[-1] and len(own) < 9 and sorted(word) != sorted(own):
+    if len(own) < 9 and sorted(word) != sorted(own):
         return False
     most = 1 + (len(own) >= 12)
     return OSA.distance(word, own, score_cutoff=most) <= most

@@ -1,5 +1,6 @@
 """A Hugging Face token-classification model as a model folder."""
 
+import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -39,6 +40,8 @@ _PROBE = (
     "张伟说：“我昨天在广州看了电影，花了80元。”",
 )
 _SAME_AS = {"M": "I", "L": "E", "U": "S", "W": "S"}
+_NO_TAG = re.compile(r"\[.*\]|<.*>|X|PAD")
+"""What some models give to special or later pieces."""
 _NEVER = -1e4
 
 
@@ -47,15 +50,15 @@ def convert(name: str, folder: Path) -> None:
     opened = hub.open_model(name, "TokenClassification")
     log.info("Converting %s. This is done once, and kept in %s.", name, folder)
     model, arrays = opened.model, hub.describe(opened, by_last=False)
-    names = [model.config.id2label[number] for number in range(model.config.num_labels)]
-    if names[0] == "LABEL_0":
-        raise OnomaError(f"{name}: Its config.json does not name the tags. Fill in `id2label`.")
+    names = [model.config.id2label.get(number, "") for number in range(model.config.num_labels)]
+    if not all(names) or names[0] == "LABEL_0":
+        raise OnomaError(f"{name}: Its config.json must name the tags in `id2label`, from 0 on.")
     tokens = tokenise(_PROBE, "words")
     probe = Sequences(tokens.characters, tokens.table, segments(tokens, across_lines=False))
     logits = _logits(name, model, Pieces(arrays)(probe))
     columns = _columns(names, logits.argmax(dim=1).tolist())
     labels = tuple(sorted({label for _, label in columns if label}))
-    head = Head(scheme="BIOES" if any(letter in "ES" for letter, _ in columns) else "BIO")
+    head = Head(scheme="BIOES" if any(letter == "E" for letter, _ in columns) else "BIO")
     plan = HeadPlan("crf", head.scheme, True, labels, (Layer(tuple(range(len(labels)))),))
     part = LanguageModel(name=name, width=model.classifier.in_features)
     config = replace(load_preset("bert"), embedders=(part,), head=head)
@@ -90,20 +93,28 @@ def _logits(name: str, model: nn.Module, probe: Arrays) -> Tensor:
 def _columns(names: Sequence[str], best: Sequence[int]) -> dict[tuple[str, str], int]:
     """The model's column for each letter and label.
 
-    A model of the scheme IO or IOB1 starts its entities with I, so that column serves for B too.
-    One with plain tags and no O, as for parts of speech, gives each token an entity.
+    Where its scheme lacks a letter, another's column serves. One with plain tags and no O, as for
+    parts of speech, gives each token an entity.
     """
     tags = [_tag(name, "I" if OUTSIDE in names else "B") for name in names]
-    columns = {tag: column for column, tag in enumerate(tags)}
+    columns = {
+        tag: n for n, tag in enumerate(tags) if not _NO_TAG.fullmatch(names[n]) or tag[0] == "B"
+    }
+    letters = {letter for letter, _ in columns}
     spelled = [
         f"{letter}-{label}" if label else letter for letter, label in map(tags.__getitem__, best)
     ]
-    starts = [spelled[start][0] for start, _, _ in decode(spelled)]
-    letters = {letter for letter, _ in tags}
-    opens = "B" in letters and ("E" in letters or starts.count("I") <= starts.count("B"))
+    starts = [spelled[start][0] for start, _, label in decode(spelled) if ("I", label) in columns]
+    # IOB1 has the letters of BIO, and shows only in how the model starts many entities.
+    is_iob1 = not letters & {"E", "S"} and starts.count("I") >= 5 + 4 * starts.count("B")
+    stand_ins = {"B": "I"}
+    if letters & {"E", "S"}:
+        stand_ins |= {"E": "I"} if "E" not in letters else {}
+        stand_ins |= {"S": "B" if "B" in letters else "E"} if "S" not in letters else {}
     for (letter, label), column in list(columns.items()):
-        if letter == "I" and not (opens and ("B", label) in columns):
-            columns["B", label] = column
+        for missing, other in stand_ins.items():
+            if letter == other and (is_iob1 or (missing, label) not in columns):
+                columns[missing, label] = column
     return columns
 
 
@@ -125,5 +136,5 @@ def _copy_head(
         if (column := columns.get((letter, label))) is not None:
             head["output.weight"][row] = source.weight[column].detach()
             head["output.bias"][row] = 0 if source.bias is None else source.bias[column].item()
-        if letter == "B" and column == columns.get(("I", label)):
+        if plan.scheme == "BIO" and letter == "B" and column == columns.get(("I", label)):
             head["transitions.0"][np.flatnonzero(tags.labels == number), row] = _NEVER

@@ -10,9 +10,12 @@ from onoma.errors import OnomaError
 CPU = torch.device("cpu")
 
 
-def choose_device(name: str, *, heavy: bool) -> torch.device:
-    """`auto` takes an accelerator for `heavy` work. A small network would only wait for it."""
-    present = ["cpu", *["mps"] * torch.backends.mps.is_available()]
+def choose_device(name: str, *, heavy: bool, shared: bool = False) -> torch.device:
+    """`auto` takes an accelerator for `heavy` work. A small network would only wait for it.
+
+    Processes cannot share their work on an Apple GPU.
+    """
+    present = ["cpu", *["mps"] * (torch.backends.mps.is_available() and not shared)]
     present += [f"cuda:{number}" for number in range(torch.cuda.device_count())]
     if name == "auto":
         name = present[-1].partition(":")[0] if heavy else "cpu"

@@ -20,7 +20,6 @@ if not find_spec("transformers"):
 
 import transformers
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError
-from safetensors import SafetensorError
 from transformers.pytorch_utils import Conv1D
 
 _MOST_POSITIONS = 512
@@ -168,7 +167,7 @@ def _explained(name: str) -> Iterator[None]:
             yield
     except OnomaError:
         raise
-    except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+    except Exception as error:  # Damaged files fail in whichever library reads them.
         raise OnomaError(f"{name}: {_cause(name, error)}") from error
 
 
@@ -190,4 +189,4 @@ def _cause(name: str, error: BaseException) -> str:
                 "Check the name; a private model needs `hf auth login`."
             )
         reason = reason.__cause__ or reason.__context__
-    return f"The model cannot be opened: {str(error).strip().splitlines()[0]}"
+    return f"The model cannot be opened: {(str(error).strip() or repr(error)).splitlines()[0]}"

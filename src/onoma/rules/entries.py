@@ -15,7 +15,8 @@ MAX_ENTRY = 500
 """Characters in one entry."""
 
 _MOST_LABELS = 500
-_COLUMNS = ("entry", "label", "value")
+_COLUMNS = (("entry", "name", "名称"), ("label", "type", "类型"), ("value", "值"))
+_JIEBA_LINE = re.compile(r"[\u3400-\u9fff]+ \d+ [a-z]{1,4}")
 _PADDING = " \t\r\n\xa0\u3000\u200b\ufeff"
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"(?:\t|$)')
 _LAYOUT = "A line is an entry, then perhaps a tab and a label, then perhaps a tab and a value."
@@ -27,13 +28,14 @@ def read_entries(path: Path, labels: tuple[str, ...]) -> list[Entries]:
     labelled = None
     for line, cells in _rows(path):
         text, label, value, *surplus = *cells, "", ""
-        if not any(cells) or (
-            labelled is None and [c.lower() for c in cells[:2]] == ["entry", "label"]
-        ):
+        is_header = text.lower() in _COLUMNS[0] and label.lower() in _COLUMNS[1]
+        if not any(cells) or (labelled is None and is_header):
             continue
         labelled = bool(label) if labelled is None else labelled
         if fault := entry_fault(text) or (label not in found and _label_fault(label, found)):
             pass
+        elif _JIEBA_LINE.fullmatch(text):
+            fault = "has a count and a part of speech after its word, as for jieba"
         elif any(surplus):
             fault = "has more than three columns"
         elif not label and (labelled or not labels):
@@ -66,6 +68,8 @@ def entry_fault(text: str) -> str:
 def _label_fault(label: str, earlier: Collection[str]) -> str:
     if label.isdigit():
         return "has a number where its label should be"
+    if label.endswith("."):
+        return "seems to have a comma in its entry, which then needs quotes"
     if len(earlier) >= _MOST_LABELS:
         return f"goes past the limit of {_MOST_LABELS} labels; perhaps the columns are swapped"
     twins = [other for other in earlier if cell_key(other) == cell_key(label)]
@@ -78,15 +82,21 @@ def trimmed(text: str) -> str:
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     suffix = suffix_of(path)
-    if suffix in (".csv", ".tsv", ".xlsx"):
+    if suffix in (".json", ".jsonl"):
+        raise OnomaError(f"{path}:1: A dictionary is text, CSV or xlsx, not JSON. {_LAYOUT}")
+    for heading in _COLUMNS[0] if suffix in (".csv", ".tsv", ".xlsx") else ():
         try:
-            for origin, record in read_records(path, _COLUMNS[:1]):
-                cells = {cell_key(name): str(cell) for name, cell in record.items()}
-                yield origin.line, [trimmed(cells.get(name, "")) for name in _COLUMNS]
+            for origin, record in read_records(path, [heading]):
+                cells = {cell_key(name): trimmed(str(cell)) for name, cell in record.items()}
+                yield (
+                    origin.line,
+                    [next((cells[n] for n in own if n in cells), "") for own in _COLUMNS],
+                )
             return
         except MissingColumnError:
-            if suffix == ".xlsx":
-                raise
+            continue
+    if suffix == ".xlsx":
+        raise OnomaError(f"{path}:1: The sheet has no column named entry, name or 名称.")
     for number, line in numbered_lines(path):
         if line.startswith("#") and line[1:2] in ("", " "):
             continue

@@ -149,9 +149,10 @@ class _Reader:
         if isinstance(value, dict):
             terms.table(name).allow(["file"])
             value = [text for part in _entries(terms.table(name), (ANY,)) for text in part.texts]
-        if not (value and all(value)):
+        if not (value and all(map(str.strip, value))):
             raise terms.error(name, f"The term {name!r} is empty, or has an empty entry.")
-        return "|".join(map(re.escape, sorted(value, key=len, reverse=True)))
+        ranked = sorted(value, key=len, reverse=True)
+        return "|".join(r"\s*".join(map(re.escape, text.split())) for text in ranked)
 
     def _expanded(self, table: Table, key: str) -> str:
         source: str = table.get(key, str)

@@ -32,6 +32,15 @@ _DECLARATION = re.compile(
 _HINT = re.compile(r'称|[Hh]e(?:rein|re|nce)(?:after|forth)|[(（](?:(?:the\s+)?["“]|[A-Z])')
 _QUOTED = re.compile(r"""["“「『'‘]([^"“”「」『』]+?)["”」』'’]""")
 _BETWEEN = re.compile(r"或者?|[、/]| or ")
+_COLLECTIVE = re.compile(
+    "[二两三四五六七八九各][位名家]?(?:原告|被告|被?上诉人|被?申请人|被执行人|第三人|公司|人|方)"
+)
+# Such a form is also an ordinary noun, and the end of other names: 子公司, Ford Motor Company.
+_NOUNS = {"公司", "集团", "银行", "企业", "医院", "学校", "Company", "Corporation", "Group", "Bank"}
+_NOUN_ALONE = re.compile(
+    r"(?:(?<![\u3400-\u9fff])|(?<=[本该我对与和及向为由在于是给将把被从]))[\u3400-\u9fff]{2}(?!法)"
+    r"""|(?:(?<=\b[Tt]he\s)|(?<=["“]))[A-Z]"""
+)
 _HAN_GAP = re.compile(r"(?<=[\u2e80-\u9fff（）])\s+|\s+(?=[\u2e80-\u9fff（）])")
 
 
@@ -57,6 +66,8 @@ def with_short_forms(doc: Doc, labels: Collection[str], layers: Mapping[str, str
         # A form may be declared again for another name, as when a file holds several judgments.
         names = declared[forms[form]]
         name = names[max(bisect_right(names, start, key=attrgetter("end")) - 1, 0)]
+        if forms[form] in _NOUNS and not _NOUN_ALONE.match(doc.text, start):
+            continue
         if start >= name.end or len(forms[form]) > 2:
             value = _HAN_GAP.sub("", " ".join(name.text.split()))
             uses.append(Entity(start, end, name.label, source=SHORT_FORM, value=value))
@@ -74,7 +85,9 @@ def _declared_after(entity: Entity, text: str) -> Iterator[str]:
         return
     listed = found["forms"] or found["bare"]
     for form in _QUOTED.findall(listed) or _BETWEEN.split(listed):
-        if 2 <= len(form := plain(form).strip(",.")) <= _LONGEST:
+        if 2 <= len(form := plain(form).strip(",.")) <= _LONGEST and not _COLLECTIVE.fullmatch(
+            form
+        ):
             yield form
 
 

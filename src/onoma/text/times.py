@@ -17,7 +17,7 @@ _CLOCK = re.compile(
     r"[日T,]?(?:\(?[本下]?(?:星期|周|礼拜)[一二三四五六日天]\)?,?)?"
     r"(?P<period>凌晨|清晨|早晨|早上?|上午|中午|下午|傍晚|晚上|晚间?|深夜|夜间?|夜里)?"
     f"(?:(?P<hour>{_SMALL})(?:[时点]钟?|[:∶](?=[0-9]))"
-    f"(?:(?P<part>半|一刻|三刻)|(?P<minute>{_SMALL})分?(?::?(?P<second>{_SMALL})秒?)?)?整?(?P<pm>PM)?(?:AM)?)?"
+    f"(?:(?P<part>半|一刻|三刻)|(?P<minute>{_SMALL})分?(?::?(?P<second>{_SMALL})秒?)?)?整?(?P<pm>PM)?(?P<am>AM)?)?"
 )
 CLOCK = re.compile(
     f"(?:[上中下]午|晚上)? ?(?:(?<![0-9])[0-9]{{1,2}}:[0-9]{{2}}|{_SMALL} ?[时点](?![间期])"
@@ -60,7 +60,8 @@ def iso_clock(text: str) -> str | None:
         return None
     if not match["hour"]:
         return ""
-    hour = _in_24_hours(_small(match["hour"]), "下午" if match["pm"] else match["period"] or "")
+    period = "下午" if match["pm"] else "凌晨" if match["am"] else match["period"] or ""
+    hour = _in_24_hours(_small(match["hour"]), period)
     minute = _PARTS.get(match["part"]) or _small(match["minute"] or "0")
     second = _small(match["second"] or "0")
     if not (0 <= hour < 24 and 0 <= minute < 60 and 0 <= second < 60):

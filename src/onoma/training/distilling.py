@@ -10,6 +10,7 @@ from onoma.errors import OnomaError, OnProblem, log, some_warnings
 from onoma.formats.progress import progress
 from onoma.generation import swap_entities
 from onoma.loading import load
+from onoma.nn.devices import choose_device
 from onoma.recognizer import Recognizer
 from onoma.training.data import Data, Place, Texts, read_documents, read_labelled, read_unlabelled
 from onoma.training.recipes import choose_recipe
@@ -40,7 +41,9 @@ def distill(
     Each of the `copies` of a labelled sentence has other entities in the places of its own, drawn
     from all the text. `settings` are those of `train`.
     """
+    # Mistakes are refused now, not after the teacher's hours of work.
     choose_recipe(settings.get("preset"), settings.get("config"), None, None, None)
+    choose_device(settings.get("device", "auto"), heavy=False)
     model = teacher if isinstance(teacher, Recognizer) else load(teacher)
     gold: list[Doc] = []
     with some_warnings() as report:

@@ -21,7 +21,7 @@ from onoma.errors import OnomaError, log
 from onoma.features.pieces import Pieces
 from onoma.formats.progress import progress
 from onoma.nn import hub
-from onoma.nn.devices import choose_device, mixed_precision
+from onoma.nn.devices import mixed_precision
 from onoma.runtime.folder import check_writable
 from onoma.text.tokens import tokenise
 from onoma.training.checkpoint import Progress, starting_point, write_checkpoint
@@ -62,7 +62,7 @@ def pretrain(
 
     A step takes about 1,000 pieces. `steps` takes the place of `epochs`.
     """
-    folder, place = Path(output), choose_device(device, heavy=True)
+    folder, team = Path(output), Team(device, heavy=True)
     if min(epochs, 1 if steps is None else steps) < 1 or seed < 0 or (resume and not checkpoint):
         raise OnomaError("epochs and steps must be at least 1, and resume needs checkpoint.")
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
@@ -80,9 +80,10 @@ def pretrain(
     held_out, rows = np.split(rows, [min(max(len(rows) // 20, 1), _MOST_HELD_OUT)])
     steps = steps or epochs * math.ceil(len(rows) / _BATCH_ROWS)
     log.info("%s pieces; %s steps.", f"{rows.size:,}", f"{steps:,}")
-    team, guess = Team(place), partial(_loss, opened.model.to(place), opened.tokenizer)
+    guess = partial(_loss, opened.model.to(team.device), opened.tokenizer)
     before = _measure(opened.model, guess, held_out)
     run = hashlib.sha256(ascii((name, steps, seed)).encode() + rows.tobytes()).hexdigest()
+    team.agree_on(run)
     saved = Path(checkpoint) if checkpoint and not team.rank else None
     with torch.random.fork_rng(devices=[]):
         _fit(opened.model, guess, rows, steps, seed, team, Progress(run), saved, resume)

@@ -12,7 +12,7 @@ from onoma.errors import OnomaError, OnProblem, some_warnings
 from onoma.features.dictionary import DICTIONARY, dictionary_arrays
 from onoma.features.featuriser import Featuriser
 from onoma.loading import load, places
-from onoma.nn.devices import CPU, choose_device
+from onoma.nn.devices import CPU
 from onoma.nn.network import Network
 from onoma.recognizer import Recognizer
 from onoma.recognizer.knowledge import Knowledge
@@ -76,8 +76,7 @@ def train(
         raise OnomaError("A model made by counting cannot learn from --raw. Choose another preset.")
     knowledge = (parent.knowledge if parent else Knowledge()).with_rules(places(rules))
     weak = Weak(read_unlabelled(raw), knowledge, parent) if raw else None
-    place = choose_device(device, heavy=recipe.language_model is not None)
-    team = Team(place)
+    team = Team(device, heavy=recipe.language_model is not None)
     with some_warnings() as report:
         docs = read_documents(
             data, dev, seed, parent, on_problem or report, weak.docs if weak else ()
@@ -102,7 +101,8 @@ def train(
                 progress.best_f1, progress.scoring = development(network.score, network.arrays())
         else:
             run = digest(prepared, docs.dev, network)
-            network.place(place)
+            team.agree_on(run)
+            network.place(team.device)
             trainer = Trainer(
                 card=card,
                 network=network,

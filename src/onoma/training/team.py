@@ -8,6 +8,9 @@ from typing import TypeVar
 import torch
 from torch import Tensor, distributed
 
+from onoma.errors import OnomaError
+from onoma.nn.devices import choose_device
+
 _Item = TypeVar("_Item")
 
 
@@ -19,8 +22,9 @@ def is_leader() -> bool:
 class Team:
     """Each member takes a share of every batch, so the steps are those that one would take."""
 
-    def __init__(self, device: torch.device) -> None:
+    def __init__(self, device_name: str, *, heavy: bool) -> None:
         self.size = _size()
+        self.device = device = choose_device(device_name, heavy=heavy, shared=self.size > 1)
         self.rank = int(os.environ["RANK"]) if self.size > 1 else 0
         if device.type == "cuda":
             torch.cuda.set_device(device)
@@ -29,6 +33,14 @@ class Team:
                 "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo"
             )
             atexit.register(distributed.destroy_process_group)
+
+    def agree_on(self, run: str) -> None:
+        """Members with different batches would wait for each other for ever."""
+        if len(set(self.gather(run))) > 1:
+            raise OnomaError(
+                "The processes differ in their data, settings or starting weights. Give each "
+                "machine the same files and the same command."
+            )
 
     def add_up(self, tensors: Sequence[Tensor]) -> None:
         """Replace each tensor by its sum over the team."""
