@@ -85,6 +85,20 @@ def test_an_impossible_time_has_no_value(pack, time):
     assert found(pack, f"本院定于{time}开庭。", "TIME") == [(time, None)]
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("2019/8/2\n1 09:30", "2019-08-21T09:30"),
+        ("2019-08-2\n1", "2019-08-21"),
+        ("2019-1\n0-15", "2019-10-15"),
+        ("2019/8/2 9:30", "2019-08-02T09:30"),
+        ("2019/8/2\n2 王芳", "2019-08-02"),
+    ],
+)
+def test_a_line_break_among_the_digits_of_a_date(pack, text, value):
+    assert pack.tag(f"开庭时间：{text}").entities[0].value == value
+
+
 def test_what_is_no_time_and_no_amount(pack):
     text = "判刑3年6月，每月25日上午9时报到，住2单元，编号2023-11-1-349-018，被告人张三元。"
     assert found(pack, text, "TIME", "MONEY") == []

@@ -10,7 +10,8 @@ _CHINESE_DATE = re.compile(
     f"(?:(?P<year>[0-9{DIGITS}]{{4}})年)?(?P<month>{_SMALL}|元)月份?(?:(?P<day>{_SMALL})[日号])?"
 )
 _NUMERIC_DATE = re.compile(
-    r"(?P<year>[0-9]{4}) ?([-/.]) ?(?P<month>[0-9]{1,2})(?: ?\2 ?(?P<day>[0-9]{1,2})(?![0-9]))?"
+    r"(?P<year>[0-9]{4}) ?([-/.]) ?(?P<month>[0-9](?: ?[0-9])?)"
+    r"(?: ?\2 ?(?P<day>[0-9](?:[0-9]| [0-9](?![:∶时点]))?)(?![0-9]))?"
 )
 _COMPACT = re.compile("^([0-9]{4})([0-9]{2})([0-9]{2})(?![0-9])")
 _CLOCK = re.compile(
@@ -83,6 +84,7 @@ def _in_24_hours(hour: int, period: str) -> int:
 
 def _small(text: str) -> int:
     """A number below 100, or -1."""
+    text = text.replace(" ", "")
     text = text.replace("元", "一").replace("两", "二").replace("廿", "二十").replace("卅", "三十")
     tens, ten, units = digit_by_digit(text).partition("十")
     if not ten:
