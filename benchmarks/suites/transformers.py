@@ -25,7 +25,7 @@ _EFFECTS = {
     "`pretrain` on court reports": ("cail", 100, "bert-adapted", "bert"),
 }
 _HUB_MODEL = "dslim/bert-base-NER"
-_TIMED_CHARACTERS = 30_000
+_TIMED_CHARACTERS = 20_000
 _TIMED_SENTENCES = 400
 
 
