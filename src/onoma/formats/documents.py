@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import IO, Literal
+from typing import IO, Any, Literal
 from unicodedata import east_asian_width
 from xml.etree.ElementTree import ParseError, iterparse
 
@@ -134,6 +134,7 @@ def _pdf_lines(path: Source, on_problem: OnProblem) -> list[tuple[int, str]]:
     try:
         with pypdfium2.PdfDocument(office_bytes(path)) as pdf:
             for number, page in enumerate(pdf, 1):
+                _widen_lone_characters(page)
                 text = _PDFIUM_HYPHEN.sub("-\n", page.get_textpage().get_text_bounded())
                 lines += [(number, line.strip()) for line in text.splitlines() if line.strip()]
                 if not text.strip() and any(page.get_objects()):
@@ -147,6 +148,17 @@ def _pdf_lines(path: Source, on_problem: OnProblem) -> list[tuple[int, str]]:
         message = f"These pages have no text and may need OCR: {', '.join(scans)}."
         on_problem(Problem("no-text", message, name))
     return lines
+
+
+def _widen_lone_characters(page: Any) -> None:
+    """With no font for it here, a lone character has no width, and PDFium would leave it out."""
+    from pypdfium2 import PdfMatrix, raw
+
+    for piece in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
+        left, _, right, _ = piece.get_bounds()
+        if left == right:  # An outline has a width, which counts once the piece is placed anew.
+            raw.FPDFTextObj_SetTextRenderMode(piece, raw.FPDF_TEXTRENDERMODE_STROKE)
+            piece.transform(PdfMatrix())
 
 
 def _joinable(line: str, following: str) -> str:
