@@ -42,4 +42,4 @@ def encode_row(row: dict[str, Any], doc: Doc) -> bytes:
 def write_jsonl(docs: Iterable[Doc], path: str | None) -> None:
     with open_output(path, binary=True) as file:
         for doc in docs:
-            file.write(encode_row(native_row(doc), doc) + b"\n")
+            file.writelines((encode_row(native_row(doc), doc), b"\n"))

@@ -16,6 +16,7 @@ from onoma.features.featuriser import Featuriser
 from onoma.recognizer.documents import documents
 from onoma.runtime.card import Card
 from onoma.runtime.threads import map_in_order
+from onoma.text.characters import normalise
 from onoma.text.tokens import JOINED, Tokens, read_tokens
 from onoma.text.windows import Sequences, buckets, gather, segments, window_size, windows
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 # Small enough for a layer's activations to stay in a core's cache.
 _BATCH_TOKENS = 2048
 _BATCH_FOR_LANGUAGE_MODEL = 400
+_NO_CHARACTERS = normalise("")
 _NOTHING = Candidates(np.zeros((0, GAPS), np.int64), np.zeros((0, 1)))
 
 
@@ -53,6 +55,8 @@ class Pipeline:
         """Tag some texts. Without `choose`, every candidate is given."""
         tokens = read_tokens(items, self._card.reading)
         found = self._in_tokens(tokens, certain and certain.in_tokens(tokens.table), workers)
+        # A long text's characters make room for its entities.
+        tokens = tokens._replace(characters=_NO_CHARACTERS)
         order, scores = select(found, self._card.scoring, len(tokens.table), choose=choose)
         return documents(items, tokens, found, order, scores, self._card.head.labels)
 
