@@ -1,6 +1,6 @@
 """The one representation of annotated text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -134,6 +134,10 @@ class Doc(msgspec.Struct, frozen=True, repr_omit_defaults=True):
             f"{place + ': ' if place else ''}The {entity.label} entity {fault}. "
             "Offsets count characters from 0, and the end is exclusive."
         )
+
+
+def labels_of(docs: Iterable[Doc]) -> set[str]:
+    return {entity.label for doc in docs for entity in doc.entities}
 
 
 _content = attrgetter("text", "entities", "id", "tokens", "meta", "columns")

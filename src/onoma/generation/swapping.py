@@ -8,7 +8,7 @@ from random import Random
 
 import msgspec
 
-from onoma.doc import Doc, Span
+from onoma.doc import Doc, Span, labels_of
 from onoma.errors import OnomaError
 from onoma.generation.fillers import Filler, suggestion, take_stock
 from onoma.generation.replacing import Replacement, excerpt, replace_spans, token_range
@@ -62,7 +62,7 @@ def swap_entities(
 def _wanted_labels(
     docs: Sequence[Doc], labels: Collection[str] | str | None, fillers: Sequence[Filler]
 ) -> set[str]:
-    present = {entity.label for doc in docs for entity in doc.entities}
+    present = labels_of(docs)
     wanted = present if labels is None else {labels} if isinstance(labels, str) else set(labels)
     for label in sorted(wanted - present):
         raise OnomaError(f"The data has no {label} entity to swap. {suggestion(label, present)}")

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from onoma.arrays import Ints
 from onoma.decoding.tagset import Pieces
-from onoma.doc import Doc, Entity
+from onoma.doc import Doc, Entity, labels_of
 from onoma.errors import OnomaError, OnProblem, Problem
 from onoma.text.characters import HAN, MARK
 from onoma.text.tokens import (
@@ -95,7 +95,7 @@ def _role_of_tokens(docs: Sequence[Doc]) -> str:
     matching = sum(len({(e.start, e.end) for e in d.entities} & set(d.tokens or ())) for d in docs)
     if matching < 0.98 * n_tokens:
         return "limit"
-    return "label" if len({e.label for doc in docs for e in doc.entities}) > 1 else "ignore"
+    return "label" if len(labels_of(docs)) > 1 else "ignore"
 
 
 def _best_unit(texts: Sequence[str], spans: Ints) -> Unit:

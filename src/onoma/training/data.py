@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from onoma.doc import Doc
+from onoma.doc import Doc, labels_of
 from onoma.errors import OnomaError, OnProblem, Problem, log
 from onoma.formats import read
 from onoma.formats.texts import find_files, read_texts
@@ -51,13 +51,13 @@ def read_documents(
             log.info("The data is too small to hold any out, so scores are not calibrated.")
     if parent and (ruled := left_to_rules(docs, parent, on_problem)):
         docs, dev_docs = without(docs, ruled), without(dev_docs, ruled)
-    labels = _labels(docs or raw)
+    labels = labels_of(docs or raw)
     absent = set(parent.card.head.labels if parent else ()) - labels
     if parent and absent:
         log.info("The data has no %s, so the model marks those itself.", ", ".join(sorted(absent)))
         docs = with_old_labels(docs, parent, absent)
-        dev_docs = with_old_labels(dev_docs, parent, absent - _labels(dev_docs))
-    known = labels | absent | _labels(raw)
+        dev_docs = with_old_labels(dev_docs, parent, absent - labels_of(dev_docs))
+    known = labels | absent | labels_of(raw)
     for doc in dev_docs:
         for entity in doc.entities:
             if entity.label not in known:
@@ -81,10 +81,6 @@ def read_unlabelled(texts: Texts) -> list[Doc]:
     return [replace(doc, entities=()) for doc in docs if doc.text.strip()]
 
 
-def _labels(docs: Iterable[Doc]) -> set[str]:
-    return {entity.label for doc in docs for entity in doc.entities}
-
-
 def read_labelled(data: Data, name: str, on_problem: OnProblem) -> list[Doc]:
     docs: list[Doc] = []
     for item in [data] if isinstance(data, str | PathLike | Doc) else data:
@@ -94,7 +90,7 @@ def read_labelled(data: Data, name: str, on_problem: OnProblem) -> list[Doc]:
             docs.extend(read(item, on_problem=on_problem))
         else:
             raise OnomaError(f"The {name} data must be paths or Docs, but has {item!r:.60}.")
-    if not _labels(docs):
+    if not labels_of(docs):
         place = f"{docs[0].origin.path}: " if docs and docs[0].origin else ""
         raise OnomaError(
             f"{place}The {name} data has no entities; see `onoma check`, or use --raw."

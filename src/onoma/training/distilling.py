@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from msgspec.structs import replace
-
-from onoma.doc import Doc
+from onoma.doc import Doc, labels_of
 from onoma.errors import OnomaError, OnProblem, log, some_warnings
 from onoma.formats.progress import progress
 from onoma.generation import swap_entities
@@ -14,6 +12,7 @@ from onoma.nn.devices import choose_device
 from onoma.recognizer import Recognizer
 from onoma.training.data import Data, Place, Texts, read_documents, read_labelled, read_unlabelled
 from onoma.training.recipes import choose_recipe
+from onoma.training.ruled import without
 from onoma.training.run import train
 from onoma.training.splits import shortened
 
@@ -70,10 +69,6 @@ def distill(
     return train([*gold, *taught], dev or None, seed=seed, on_problem=on_problem, **settings)
 
 
-def labels_of(docs: Iterable[Doc]) -> set[str]:
-    return {entity.label for doc in docs for entity in doc.entities}
-
-
 def _check_labels(gold: Sequence[Doc], teacher: Recognizer) -> None:
     if unknown := labels_of(gold).difference(teacher.labels):
         raise OnomaError(
@@ -84,10 +79,9 @@ def _check_labels(gold: Sequence[Doc], teacher: Recognizer) -> None:
 
 def _with_labels_of(gold: Sequence[Doc], taught: Sequence[Doc]) -> list[Doc]:
     """The labelled data would contradict any other label, wherever it leaves that unmarked."""
-    wanted = labels_of(gold)
-    if others := labels_of(taught) - wanted:
+    if others := labels_of(taught) - labels_of(gold):
         log.info("The data has no %s, so the student leaves those out.", ", ".join(sorted(others)))
-    return [replace(doc, entities=[e for e in doc.entities if e.label in wanted]) for doc in taught]
+    return without(taught, others)
 
 
 def _swapped(

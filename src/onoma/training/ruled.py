@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from onoma.doc import Doc
+from onoma.doc import Doc, labels_of
 from onoma.errors import OnProblem, Problem, log
 from onoma.recognizer import Recognizer
 
@@ -16,7 +16,7 @@ ENOUGH_MISSES = 100
 def left_to_rules(docs: Sequence[Doc], model: Recognizer, on_problem: OnProblem) -> set[str]:
     """The labels not to learn. Each annotation that stays unfound because of that is reported."""
     ruled = set(model.labels) - set(model.card.head.labels)
-    ruled &= {entity.label for doc in docs for entity in doc.entities}
+    ruled &= labels_of(docs)
     if not ruled:
         return ruled
     misses = []
