@@ -1,12 +1,11 @@
 import gzip
 import os
-from pathlib import Path
 
 import pytest
 
 from onoma import OnomaError
 from onoma.formats import charsets, files
-from onoma.formats.files import first_bytes, numbered_lines, open_output
+from onoma.formats.files import first_bytes, numbered_lines
 
 SIMPLIFIED = "张伟住在北京，他在中国人民银行工作。"
 TRADITIONAL = "張偉住在臺北，他在臺灣銀行工作。"
@@ -117,26 +116,6 @@ def test_a_peek_takes_nothing_from_a_pipe_and_does_not_wait_for_its_end(pipe):
     assert next(lines) == (2, "next")
     writer.close()
     assert list(lines) == []
-
-
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
-    target = tmp_path / "out.txt"
-    target.write_text("old")
-    with pytest.raises(KeyboardInterrupt), open_output(target) as file:
-        file.write("new")
-        raise KeyboardInterrupt
-    assert list(tmp_path.iterdir()) == [target]
-    assert target.read_text() == "old"
-
-
-def test_output_keeps_links_and_permissions(tmp_path):
-    target, link = tmp_path / "out.txt", tmp_path / "link.txt"
-    target.touch(0o600)
-    link.symlink_to(target)
-    with open_output(link) as file:
-        file.write("北京\n")
-    assert target.read_bytes() == "北京\n".encode()
-    assert link.is_symlink() and Path(target).stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize(("line", "encoding"), [("João em São Paulo", "cp1252"), ("朱镕基", "gbk")])

@@ -8,7 +8,7 @@ import msgspec
 
 from onoma.config import Embedder, LanguageModel, Lookup, load_preset, preset_names, preset_text
 from onoma.errors import OnomaError
-from onoma.formats.files import open_output
+from onoma.formats.output import open_output
 from onoma.packs import NAMES
 
 if TYPE_CHECKING:

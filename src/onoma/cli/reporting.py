@@ -13,7 +13,7 @@ from onoma.doc import Doc
 from onoma.errors import OnomaError, Problem, log, warn
 from onoma.evaluation.result import Evaluation, as_plain_data
 from onoma.formats import read
-from onoma.formats.files import open_output
+from onoma.formats.output import open_output
 from onoma.formats.problems import ILL_FORMED_TAGS, SKIPPED_ROW
 from onoma.reports.charts import Epoch
 from onoma.reports.tables import Report

@@ -11,7 +11,7 @@ import msgspec
 from onoma import schemes
 from onoma.doc import Doc, Entity, Span
 from onoma.errors import Problem
-from onoma.formats.files import open_output
+from onoma.formats.output import open_output
 from onoma.formats.rows import DOCSTART
 from onoma.formats.target import Target
 from onoma.formats.tokens import UNSPACED, has_chinese, join_words

@@ -5,8 +5,8 @@ from typing import Any
 
 from onoma.doc import Doc
 from onoma.formats.conventions import to_utf16
-from onoma.formats.files import open_output
 from onoma.formats.native import encode_row
+from onoma.formats.output import open_output
 from onoma.formats.target import Target
 
 

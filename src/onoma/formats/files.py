@@ -1,17 +1,16 @@
-"""Opening files: pipes, gzip, size limits and atomic output."""
+"""Opening files to read: pipes, gzip and size limits."""
 
 import gzip
 import io
 import os
 import re
 import select
-import shutil
 import sys
 import time
 import zlib
 from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -46,10 +45,6 @@ def is_pipe(path: Source) -> bool:
     """Whether the file can be read only once."""
     file = Path(path)
     return path == "-" or (file.exists() and not file.is_file() and not file.is_dir())
-
-
-def is_gzip_name(path: Source | None) -> bool:
-    return os.fspath(path or "").lower().endswith(".gz")
 
 
 def suffix_of(path: Source) -> str:
@@ -111,24 +106,6 @@ def first_bytes(path: Source, size: int) -> bytes:
         return file.read(size)
 
 
-@contextmanager
-def open_output(path: Source | None, binary: bool = False) -> Iterator[IO[Any]]:
-    """A file that appears only once complete. None or `-` is standard output. Text is UTF-8.
-
-    A name that ends in .gz gets gzip.
-    """
-    with _binary_output(path) as stored, _packing(stored, path) as file:
-        if binary:
-            yield file
-            return
-        # With nothing held back here, flushing standard output delivers all that was written.
-        text = io.TextIOWrapper(file, encoding="utf-8", newline="", write_through=True)
-        try:
-            yield text
-        finally:
-            text.detach()
-
-
 def check_unpacked(name: str, packed: int, unpacked: int) -> None:
     """Refuses compressed data that swells far more than real data does."""
     if unpacked > _room(packed):
@@ -144,41 +121,6 @@ def _lines(text: str) -> list[str]:
 
 def _room(packed: int) -> int:
     return max(MAX_UNPACKED, MAX_RATIO * packed)
-
-
-def _packing(file: IO[bytes], path: Source | None) -> AbstractContextManager[Any]:
-    if not is_gzip_name(path):
-        return nullcontext(file)
-    # With no name or time in its header, the same data gives the same bytes.
-    return gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
-
-
-@contextmanager
-def _binary_output(path: Source | None) -> Iterator[Any]:
-    if path is None or os.fspath(path) in ("-", "/dev/stdout"):
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    if is_pipe(path):
-        with Path(path).open("wb") as file:
-            yield file
-        return
-    target = Path(path).resolve()
-    if target.is_dir():
-        raise OnomaError(f"{path} is a folder. Give the name of a file to write.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if not all(os.access(each, os.W_OK) for each in (target, target.parent) if each.exists()):
-        raise OnomaError(f"{path}: There is no permission to write here. Choose another place.")
-    draft = target.with_name(f".onoma-{os.urandom(6).hex()}.part")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield file
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _raw_chunks(path: Source, peek: bool) -> Generator[bytes, None, None]:

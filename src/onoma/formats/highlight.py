@@ -13,7 +13,8 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from onoma.doc import Doc, Entity
-from onoma.formats.files import Source, open_output
+from onoma.formats.files import Source
+from onoma.formats.output import open_output
 
 NOTEBOOK_LIMIT = 20_000
 """The characters of one document that a notebook shows."""

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from onoma.doc import Doc, Entity, Origin
 from onoma.errors import OnomaError
-from onoma.formats.files import open_output
+from onoma.formats.output import open_output
 from onoma.formats.source import Line, Source, excerpt
 from onoma.formats.target import Target
 

@@ -8,7 +8,7 @@ import msgspec
 
 from onoma.doc import Doc
 from onoma.errors import OnomaError
-from onoma.formats.files import open_output
+from onoma.formats.output import open_output
 
 _encode = msgspec.json.Encoder().encode
 

@@ -9,9 +9,10 @@ import msgspec
 
 from onoma.doc import Doc
 from onoma.errors import OnomaError, Problem
-from onoma.formats.files import is_gzip_name, open_output, suffix_of
+from onoma.formats.files import suffix_of
 from onoma.formats.hearings import COLUMNS, NAMES, hearings
 from onoma.formats.native import encode_row
+from onoma.formats.output import is_gzip_name, open_output
 from onoma.formats.sheets import Cell
 from onoma.formats.source import excerpt
 from onoma.formats.table_writer import Table, as_cell, csv_of, xlsx_of

@@ -11,7 +11,8 @@ import msgspec
 
 from onoma.doc import Doc, Entity
 from onoma.errors import OnomaError, OnProblem, Problem, warn
-from onoma.formats.files import Source, open_output
+from onoma.formats.files import Source
+from onoma.formats.output import open_output
 from onoma.formats.sheets import Cell, Record
 from onoma.formats.tables import FORMULA, OPTIONAL, REQUIRED, from_json
 

@@ -6,7 +6,8 @@ from importlib import import_module
 
 from onoma.doc import Doc
 from onoma.errors import OnomaError, OnProblem, warn
-from onoma.formats.files import is_gzip_name, suffix_of
+from onoma.formats.files import suffix_of
+from onoma.formats.output import is_gzip_name
 from onoma.formats.target import Target
 
 _WRITERS = {

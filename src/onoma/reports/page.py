@@ -10,8 +10,9 @@ from onoma.doc import Entity
 from onoma.evaluation.confusion import Side, confusion
 from onoma.evaluation.matching import Mistake
 from onoma.evaluation.result import Evaluation
-from onoma.formats.files import Source, open_output
+from onoma.formats.files import Source
 from onoma.formats.highlight import Palette, as_html, printable, stylesheet
+from onoma.formats.output import open_output
 from onoma.reports import charts, tables
 
 MAX_ERRORS = 2000
