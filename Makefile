@@ -1,14 +1,20 @@
 # Each target makes its own environment on first use.
 PYTHON ?= python3
-INSTALL = -m pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test bench tables judicial
 .PRECIOUS: .venv-%/ready
 
+.venv-demo/ready: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --editable .
+	touch $@
+
+# PyTorch comes through pip, whose settings may point to a CPU build. uv is far quicker for the rest.
 .venv-%/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python $(INSTALL) "pip>=25.1"
-	$(@D)/bin/python $(INSTALL) --editable $(if $(filter demo,$*),.,".[all]" --group $*)
+	$(@D)/bin/pip install --quiet --constraint constraints.txt --no-deps --no-compile torch uv
+	$(@D)/bin/uv pip install --quiet --constraint constraints.txt --python $(@D) \
+		--editable ".[all]" --group $*
 	touch $@
 
 demo: .venv-demo/ready
@@ -23,7 +29,7 @@ test: .venv-test/ready
 	$(<D)/bin/ruff format --check .
 	$(<D)/bin/mypy
 	$(<D)/bin/lint-imports
-	$(<D)/bin/pytest -q
+	OMP_NUM_THREADS=1 $(<D)/bin/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # For example: make bench ARGS="--quick", or ARGS="speed memory".
 bench: .venv-bench/ready
