@@ -17,6 +17,8 @@ shizhong,济南市市中区人民法院,,court
 enshi,湖北省恩施土家族苗族自治州中级人民法院,,court
 pei,沛县人民法院,,court
 rail,广州铁路运输中级法院,,court
+river,湖北省汉江中级人民法院,,court
+finance,上海金融法院,,court
 huawei,华为技术有限公司,,ORG
 huamei,北京华美科技有限公司,,ORG
 normal,北京师范大学,,ORG
@@ -72,6 +74,7 @@ def link(kb):
         ("COURT", "恩施州中院", "enshi"),
         ("COURT", "江苏省徐州市沛县法院", "pei"),
         ("COURT", "广铁中院", "rail"),
+        ("COURT", "汉江中院", "river"),
         ("ORG", "华为公司", "huawei"),
         ("ORG", "华美科技", "huamei"),
         ("ORG", "工商银行", "icbc"),
@@ -91,6 +94,7 @@ def test_a_mention_finds_its_entry(link, label, mention, entry):
     ("label", "mentions"),
     [
         ("COURT", "朝阳法院|北京市西城区人民法院|北京二中院|南京市海淀区法院|人民法院|中院|——"),
+        ("COURT", "金融法院|一中院|铁路中院|陕西汉江中院"),
         (
             "ORG",
             "清华大学|北京大学|海淀法院|北京公司|某公司|银行|上海华美科技有限公司|北京华鑫科技有限公司",

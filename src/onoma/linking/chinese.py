@@ -54,6 +54,11 @@ _INSTITUTIONS = (
     "研究所",
     "电视台",
 )
+# After its places, most courts' names say only what kind they are. Any other name stands alone.
+_OWN_NAME = re.compile(
+    "(?![一二三四五六七八九十]|[中高]级|铁路|海事|军事|金融|互联网|知识产权|农垦|开发区|高新区|.区)"
+    "..+(?:法院|检察院)"
+)
 _ANY_UNIT = re.compile(f"{UNIT.pattern}|州")
 _FILLER = re.compile("人民|有限|责任|股份")
 _TELLING = set("〇一二三四五六七八九十东南西北中上下左右前后内外大小新老0123456789某")
@@ -88,7 +93,7 @@ def distance(mention: str, name: str) -> float:
             if places and not kept[-1]:
                 if company and not any(kept[1:]):
                     cost += 0.5
-                elif places[-1].name == COUNTRY and len(tail) >= 4:
+                elif (places[-1].name == COUNTRY and len(tail) >= 4) or _OWN_NAME.fullmatch(rest):
                     cost += _SHORTENED
                 else:
                     continue
