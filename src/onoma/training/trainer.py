@@ -15,6 +15,7 @@ from onoma.decoding.selection import Scoring
 from onoma.errors import OnomaError
 from onoma.features.featuriser import Featuriser
 from onoma.features.pieces import Pieces
+from onoma.nn.devices import repeatable
 from onoma.nn.network import Network
 from onoma.runtime.card import Card, Epoch
 from onoma.training.batches import Corpus, slices
@@ -90,7 +91,7 @@ class Trainer:
         progress = starting_point(checkpoint, run, state, team) if resume else Progress(run)
         began = time.monotonic() - (progress.history[-1].seconds if progress.history else 0)
         saved_at = -math.inf
-        with Display(self._n_epochs, shown=not team.rank) as display:
+        with repeatable(team.device), Display(self._n_epochs, shown=not team.rank) as display:
             while not self._is_done(progress):
                 number = len(progress.history) + 1
                 loss = self._epoch(number, display)
