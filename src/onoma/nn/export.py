@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from onoma.arrays import Arrays, under, within
 from onoma.errors import OnomaError
 from onoma.features.tables import is_table
+from onoma.nn.int8_graph import with_int8_products
 from onoma.nn.language_model import FineTuned
 from onoma.nn.network import Network
 from onoma.nn.quantising import in_int8
@@ -39,7 +40,7 @@ class _Positional(nn.Module):
 def export(network: Network, features: Arrays, *, int8: bool = False) -> tuple[bytes, Arrays]:
     """A graph for inputs of any size, and the weights that it names.
 
-    `features` are those of some typical text. `int8` applies to a language model alone.
+    `features` are those of some typical text. With a language model, `int8` applies to it alone.
     """
     with torch.no_grad():
         graph, _ = _trace(network.eval(), network.inputs(features))
@@ -52,11 +53,13 @@ def export(network: Network, features: Arrays, *, int8: bool = False) -> tuple[b
     if network.language_model:
         own = _language_model(network.language_model, within(features, "0"), int8)
         weights |= under(LANGUAGE_MODEL, own)
+    elif int8:
+        graph = with_int8_products(graph, lambda probe: Session(probe, weights)(features))
     return graph, weights
 
 
 def export_checked(network: Network, features: Arrays) -> tuple[bytes, Arrays]:
-    """With no dev data to judge by: in int8 if that leaves the scores of `features` close."""
+    """In int8 if that leaves the scores of `features` close."""
     exact, small = network.score(features), export(network, features, int8=True)
     if (Session(*small)(features) - exact).std() <= _MOST_INT8_ERROR * exact.std():
         return small
