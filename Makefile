@@ -13,7 +13,7 @@ PYTHON ?= python3
 .venv-%/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --constraint constraints.txt --no-deps --no-compile torch uv
-	$(@D)/bin/uv pip install --quiet --constraint constraints.txt --python $(@D) \
+	$(@D)/bin/uv pip install --quiet --constraint constraints.txt --python $(@D)/bin/python \
 		--editable ".[all]" --group $*
 	touch $@
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from onoma.doc import Doc, Entity
-from onoma.errors import OnomaError
+from onoma.errors import OnomaError, require_extra
 
 if TYPE_CHECKING:
     from onoma.evaluation import evaluate, score
@@ -50,6 +50,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'onoma' has no attribute {name!r}")
+    if name == "pretrain":  # Its package would ask for the lesser extra, `train`.
+        require_extra("transformers", "Pretraining")
     return getattr(import_module(f"onoma.{_HOMES[name]}"), name)
 
 

@@ -4,10 +4,19 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 import msgspec
 
 log = logging.getLogger("onoma")
+
+_EXTRAS = {
+    "train": ("torch", "onnx"),
+    "transformers": ("torch", "onnx", "transformers"),
+    "serve": ("fastapi", "uvicorn", "prometheus_client"),
+    "parquet": ("pyarrow",),
+    "ray": ("ray", "pyarrow"),
+}
 
 
 class OnomaError(ValueError):
@@ -23,6 +32,11 @@ class MissingExtraError(OnomaError, ImportError):
             f"{purpose} needs the '{extra}' extra, which is not installed. "
             f"In Onoma's source folder, run: pip install '.[{extra}]'"
         )
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    if not all(map(find_spec, _EXTRAS[extra])):
+        raise MissingExtraError.for_extra(extra, purpose)
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -45,17 +59,28 @@ def warn(problem: Problem) -> None:
     log.warning("%s", problem)
 
 
-@contextmanager
-def some_warnings(most: int = 10) -> Iterator[OnProblem]:
-    """Warns of the first few problems of each kind, and at the end gives the total of each."""
-    counts: Counter[str] = Counter()
+class Tally:
+    """Handles problems by counting them, with a warning for the first `most` of each kind."""
 
-    def on_problem(problem: Problem) -> None:
-        counts[problem.kind] += 1
-        if counts[problem.kind] <= most:
+    def __init__(self, most: int) -> None:
+        self.counts: Counter[str] = Counter()
+        self._most = most
+
+    def __call__(self, problem: Problem) -> None:
+        self.counts[problem.kind] += 1
+        if self.counts[problem.kind] <= self._most:
             warn(problem)
 
-    yield on_problem
-    for kind, count in counts.items():
-        if count > most:
-            log.warning("%d cases of '%s' in all; --all-warnings lists each.", count, kind)
+    def sum_up(self, lister: str) -> None:
+        """Gives the total of each kind that was cut short, and the way to see them all."""
+        for kind, count in self.counts.items():
+            if count > self._most:
+                log.warning("%d cases of '%s' in all; %s lists each.", count, kind, lister)
+
+
+@contextmanager
+def some_warnings() -> Iterator[OnProblem]:
+    """A tally for a training run."""
+    tally = Tally(10)
+    yield tally
+    tally.sum_up("--all-warnings")

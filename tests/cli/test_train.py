@@ -39,11 +39,28 @@ def test_same_seed_same_model_and_no_pytorch_to_use_it(data, tmp_path):
     assert json.loads(result.stdout)["f1"] > 0.9
 
 
-def test_a_missing_extra_gives_its_install_command(data, tmp_path):
-    result = command("train", data, "-o", tmp_path / "model", without="torch")
+@pytest.mark.parametrize(
+    ("words", "extra"),
+    [("train", "train"), ("train --preset bert", "transformers"), ("pretrain", "transformers")],
+)
+def test_a_missing_extra_gives_its_install_command(words, extra, data, tmp_path):
+    result = command(*words.split(), data, "-o", tmp_path / "model", without="torch")
     assert result.returncode == 2
-    assert result.stderr.endswith("pip install '.[train]'\n")
+    assert result.stderr.endswith(f"pip install '.[{extra}]'\n")
     assert "Traceback" not in result.stderr
+
+
+def test_raw_text_may_be_a_column_in_any_encoding(run, people, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = "".join(f"{number},{doc.text}\n" for number, doc in enumerate(people[30:]))
+    (tmp_path / "raw.csv").write_text(f"id,body\n{rows}", "cp500")
+    (tmp_path / "rules.toml").write_text('[[dictionary]]\nlabel = "LOC"\nentries = ["Oslo"]')
+    options = ["--rules", "rules.toml", "--column", "body", "--preset", "fast", "--epochs", 1]
+    assert "is for --raw" in run("train", "raw.csv", *options, "-o", "model").stderr
+    result = run("train", "--raw", "raw.csv", "--encoding", "cp500", *options, "-o", "model")
+    assert result.exit_code == 0, result.stderr
+    card = onoma.load("model").card
+    assert (card.n_documents, card.n_entities) == (30, 6)
 
 
 @pytest.mark.parametrize(

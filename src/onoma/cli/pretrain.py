@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-import onoma
 from onoma.cli.options import reading_options
 from onoma.cli.running import PATH, column_option, resumable, run_options, texts_of
 from onoma.errors import log
@@ -28,7 +27,9 @@ def command(
     **settings: Any,
 ) -> None:
     """Adapt a Hugging Face encoder to unlabelled text. The result works as --encoder."""
+    from onoma import pretrain
+
     docs = texts_of(files, column, **reading)
     with resumable(output) as (checkpoint, _):
-        losses = onoma.pretrain(docs, output, checkpoint=checkpoint, **settings)
+        losses = pretrain(docs, output, checkpoint=checkpoint, **settings)
     log.info("Saved %s. The loss on held-out text went from %.3f to %.3f.", output, *losses)

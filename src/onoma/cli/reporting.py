@@ -1,7 +1,6 @@
 """What `evaluate`, `score` and `check` share: their options, and how results are put out."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +9,7 @@ import click
 import msgspec
 
 from onoma.doc import Doc
-from onoma.errors import OnomaError, Problem, log, warn
+from onoma.errors import OnomaError, Tally, log
 from onoma.evaluation.result import Evaluation, as_plain_data
 from onoma.formats import read
 from onoma.formats.output import open_output
@@ -21,7 +20,6 @@ from onoma.reports.terminal import conlleval_lines, score_lines
 from onoma.schemes import REPAIR_POLICY
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-_WARNINGS_OF_A_KIND = 3
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 
@@ -49,24 +47,18 @@ class Reader:
 
     def __init__(self, reading: dict[str, Any]) -> None:
         self.reading = reading
-        self.kinds: Counter[str] = Counter()
+        self.on_problem = Tally(3)
 
     def read(self, path: str) -> Iterator[Doc]:
         return read(path, on_problem=self.on_problem, **self.reading)
 
-    def on_problem(self, problem: Problem) -> None:
-        self.kinds[problem.kind] += 1
-        if self.kinds[problem.kind] <= _WARNINGS_OF_A_KIND:
-            warn(problem)
-        elif self.kinds[problem.kind] == _WARNINGS_OF_A_KIND + 1:
-            log.warning("More like this (%s) are not shown; `onoma check` lists all.", problem.kind)
-
     def notes(self, result: Evaluation) -> list[str]:
+        self.on_problem.sum_up("`onoma check --all`")
         notes = [
             f"Repair policy: {REPAIR_POLICY} (a tag that cannot continue an entity starts one). "
-            f"Ill-formed runs: {self.kinds[ILL_FORMED_TAGS]:,}."
+            f"Ill-formed runs: {self.on_problem.counts[ILL_FORMED_TAGS]:,}."
         ]
-        if skipped := self.kinds[SKIPPED_ROW]:
+        if skipped := self.on_problem.counts[SKIPPED_ROW]:
             notes.append(f"Rows that could not be read, and so are not scored: {skipped:,}.")
         if not result.gold:
             log.warning("The gold data has no entities. Check --format and --tag-column.")
@@ -75,7 +67,7 @@ class Reader:
         return notes
 
     def repairs(self) -> dict[str, Any]:
-        return {"policy": REPAIR_POLICY, "runs": self.kinds[ILL_FORMED_TAGS]}
+        return {"policy": REPAIR_POLICY, "runs": self.on_problem.counts[ILL_FORMED_TAGS]}
 
 
 class Output(msgspec.Struct, frozen=True):
