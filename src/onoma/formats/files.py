@@ -47,6 +47,11 @@ def is_pipe(path: Source) -> bool:
     return path == "-" or (file.exists() and not file.is_file() and not file.is_dir())
 
 
+def is_parquet(path: Source) -> bool:
+    """The fifth byte, which starts a page or the index, sets it apart from text."""
+    return first_bytes(path, 5) == b"PAR1\x15"
+
+
 def suffix_of(path: Source) -> str:
     """The extension in lower case, less any .gz."""
     return Path(os.fspath(path).lower().removesuffix(".gz")).suffix

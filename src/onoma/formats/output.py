@@ -5,6 +5,7 @@ import io
 import os
 import shutil
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -12,6 +13,13 @@ from typing import IO, Any
 
 from onoma.errors import OnomaError
 from onoma.formats.files import Source, is_pipe
+
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
+
+
+def is_stream(path: Source | None) -> bool:
+    """Whether what is written is passed on at once, and cannot be taken back."""
+    return path is None or os.fspath(path) in _STANDARD_OUTPUT or is_pipe(path)
 
 
 def is_gzip_name(path: Source | None) -> bool:
@@ -36,6 +44,25 @@ def open_output(path: Source | None, binary: bool = False) -> Iterator[IO[Any]]:
             text.detach()
 
 
+def writable(path: Source) -> Path:
+    """Where the output really goes. Its folder is made."""
+    target = Path(path).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if not all(os.access(each, os.W_OK) for each in (target, target.parent) if each.exists()):
+        raise OnomaError(f"{path}: There is no permission to write here. Choose another place.")
+    return target
+
+
+def remove_drafts(target: Path) -> None:
+    """Those that a killed process left behind."""
+    for draft in target.parent.glob(_draft_name(target, "*")):
+        draft.unlink()
+
+
+def _draft_name(target: Path, run: str) -> str:
+    return f".onoma-{zlib.crc32(os.fsencode(target.name)):08x}-{run}.part"
+
+
 def _packing(file: IO[bytes], path: Source | None) -> AbstractContextManager[Any]:
     if not is_gzip_name(path):
         return nullcontext(file)
@@ -45,7 +72,7 @@ def _packing(file: IO[bytes], path: Source | None) -> AbstractContextManager[Any
 
 @contextmanager
 def _binary_output(path: Source | None) -> Iterator[Any]:
-    if path is None or os.fspath(path) in ("-", "/dev/stdout"):
+    if path is None or os.fspath(path) in _STANDARD_OUTPUT:
         sys.stdout.flush()
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -54,13 +81,10 @@ def _binary_output(path: Source | None) -> Iterator[Any]:
         with Path(path).open("wb") as file:
             yield file
         return
-    target = Path(path).resolve()
-    if target.is_dir():
+    if Path(path).is_dir():
         raise OnomaError(f"{path} is a folder. Give the name of a file to write.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if not all(os.access(each, os.W_OK) for each in (target, target.parent) if each.exists()):
-        raise OnomaError(f"{path}: There is no permission to write here. Choose another place.")
-    draft = target.with_name(f".onoma-{os.urandom(6).hex()}.part")
+    target = writable(path)
+    draft = target.with_name(_draft_name(target, os.urandom(6).hex()))
     try:
         with draft.open("xb") as file:
             if target.exists():

@@ -21,6 +21,7 @@ _WRITERS = {
     "markup": ("markup", "write_markup", ".markup"),
     "csv": ("table_writer", "write_csv", ".csv"),
     "xlsx": ("table_writer", "write_xlsx", ".xlsx"),
+    "parquet": ("parquet", "write_parquet", ".parquet"),
     "records": ("records", "write_records", ".csv"),
     "html": ("highlight", "write_html", ".html"),
     "pretty": ("highlight", "write_pretty", ".txt"),
@@ -49,7 +50,7 @@ def write(
     """
     name = None if path is None else os.fspath(path)
     format, scheme = choose_format(name, format, scheme, characters or keep_text)
-    if format in ("brat", "xlsx") and is_gzip_name(name):
+    if format in ("brat", "xlsx", "parquet") and is_gzip_name(name):
         raise OnomaError(f"{name}: Output in {format} cannot be gzipped. Leave out .gz.")
     target = Target(
         path=name,

@@ -22,10 +22,23 @@ def map_in_order(
         yield from map(work, jobs)
         return
     pool = ThreadPoolExecutor(workers - 1)
+    try:
+        yield from share(work, jobs, lambda job: pool.submit(work, job), 2 * workers)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def share(
+    work: Callable[[_Job], _Result],
+    jobs: Iterable[_Job],
+    submit: Callable[[_Job], Future[_Result]],
+    ahead: int,
+) -> Iterator[_Result]:
+    """Like `map`, with up to `ahead` jobs offered to other workers through `submit`."""
     pending: deque[tuple[_Job, Future[_Result]]] = deque()
 
     def oldest() -> _Result:
-        # Rather than wait, take over the jobs that no other thread has begun.
+        # Rather than wait, take over the jobs that no other worker has begun.
         for index in range(len(pending)):
             job, future = pending[index]
             if pending[0][1].done():
@@ -36,12 +49,9 @@ def map_in_order(
                 pending[index] = job, done
         return pending.popleft()[1].result()
 
-    try:
-        for job in jobs:
-            pending.append((job, pool.submit(work, job)))
-            if len(pending) > 2 * workers:
-                yield oldest()
-        while pending:
+    for job in jobs:
+        pending.append((job, submit(job)))
+        if len(pending) > ahead:
             yield oldest()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    while pending:
+        yield oldest()
