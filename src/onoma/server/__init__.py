@@ -1,0 +1,1 @@
+"""A recognizer over HTTP, with a page. docs/serving.md describes it."""
