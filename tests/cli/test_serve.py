@@ -84,7 +84,6 @@ def test_a_port_in_use(run):
 
 
 def test_a_missing_extra_is_named(run, monkeypatch):
-    monkeypatch.delitem(sys.modules, "onoma.server.running", raising=False)
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     result = run("serve", "zh-judicial", "--port", 0)
     assert (result.exit_code, "pip install '.[serve]'" in result.stderr) == (2, True)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from onoma.cli.options import knowledge_options
+from onoma.errors import require_extra
 from onoma.server.limits import Limits
 
 
@@ -44,6 +45,7 @@ def command(
     MODEL is a folder, zh-judicial, a Hugging Face model, or none. If ONOMA_API_KEY is set, clients
     must send it as `Authorization: Bearer KEY`.
     """
+    require_extra("serve", "Serving")
     from onoma.loading import load
     from onoma.server.running import serve
 

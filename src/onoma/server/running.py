@@ -7,16 +7,11 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
-from importlib.util import find_spec
-
-from onoma.errors import MissingExtraError, OnomaError, log
-
-if not all(map(find_spec, ("fastapi", "uvicorn", "prometheus_client"))):
-    raise MissingExtraError.for_extra("serve", "Serving")
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from onoma.errors import OnomaError, log
 from onoma.recognizer import Recognizer
 from onoma.server.access import KEY_VARIABLE, Access, is_loopback
 from onoma.server.app import create_app
