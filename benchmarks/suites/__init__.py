@@ -10,7 +10,7 @@ from benchmarks.report import Table, Target
 
 SUITES = (
     *("accuracy", "speed", "memory", "scoring", "presets", "tasks", "nested"),
-    *("transformers", "few", "rules", "supervision", "linking", "judicial"),
+    *("transformers", "few", "rules", "supervision", "linking", "judicial", "serving"),
 )
 QUICK_SUITES = ("accuracy", "speed")
 
