@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
 from onoma import Entity, OnomaError
-from onoma.schemes import SCHEMES, decode, detect_scheme, encode, layer_entities, token_tags
+from onoma.schemes import SCHEMES, decode, detect_scheme, encode, layer_entities
 
 RUNS = [(0, 3, "A"), (3, 4, "A"), (5, 7, "B")]
 SPELLED = {
@@ -58,4 +58,3 @@ def test_entities_become_layers_outermost_first():
     cut = Entity(1, 2, "C")
     entities = [Entity(0, 2, "B"), Entity(0, 5, "A"), Entity(0, 5, "A"), cut]
     assert layer_entities(entities, tokens) == ([[(0, 2, "A")], [(0, 1, "B")]], [cut])
-    assert token_tags(entities, tokens) == ["B-A", "I-A", "O"]

@@ -170,11 +170,3 @@ def layer_entities(
         else:
             layer.append(run)
     return layers, unfit
-
-
-def token_tags(
-    entities: Iterable[Entity], tokens: Sequence[Span], scheme: Scheme = BIO
-) -> list[str]:
-    """A tag for each token, from the outermost layer of `layer_entities`."""
-    layers, _ = layer_entities(entities, tokens)
-    return encode(layers[0] if layers else (), len(tokens), scheme)

@@ -11,12 +11,17 @@ from seqscore.scoring import compute_scores
 from onoma import Doc, Entity, OnomaError, evaluate, score
 from onoma.evaluation.counts import Counts
 from onoma.evaluation.result import Found
-from onoma.schemes import decode, token_tags
+from onoma.schemes import decode, encode, layer_entities
 
 TAGS = st.sampled_from(["O", "B-PER", "I-PER", "B-LOC", "I-LOC", "I-ORG"])
 SENTENCES = st.lists(
     st.lists(st.tuples(TAGS, TAGS), min_size=1, max_size=8), min_size=1, max_size=5
 )
+
+
+def token_tags(doc):
+    layers, _ = layer_entities(doc.entities, doc.tokens)
+    return encode(layers[0] if layers else (), len(doc.tokens))
 
 
 def tagged(tags):
@@ -44,7 +49,7 @@ def test_agrees_with_seqeval(sentences):
         if result.labels:
             macro = oracle(gold, predicted, average="macro")
             assert getattr(result.macro, name) == pytest.approx(macro)
-    repaired = [[token_tags(doc.entities, doc.tokens) for doc in side] for side in docs]
+    repaired = [list(map(token_tags, side)) for side in docs]
     assert result.token_accuracy == pytest.approx(accuracy_score(*repaired))
 
 

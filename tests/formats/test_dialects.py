@@ -3,6 +3,7 @@ import json
 import pytest
 
 from onoma import Doc, Entity, OnomaError
+from onoma.formats.texts import read_texts
 
 TEXT = "我见张三了"
 
@@ -114,6 +115,14 @@ def test_label_studio_prefers_the_ground_truth(summary_of, problems):
     ]
     assert summary_of([task(*annotations)]) == [[TEXT, "张三/PER"]]
     assert "has 2 annotations" in problems[0].message
+
+
+def test_unfinished_tasks_are_not_gold_but_give_their_texts(summary_of, problems, save):
+    guess = {"predictions": [{"result": result(2, 4, "PER")}]}
+    rows = [task() | guess, task({"result": [], "was_cancelled": True}), task({"result": []})]
+    assert summary_of(rows) == [[TEXT]]
+    assert [problem.place[-2:] for problem in problems] == [":1", ":2"]
+    assert [doc.text for doc in read_texts(save(rows))] == [TEXT] * 3
 
 
 def entity(**fields):

@@ -31,6 +31,7 @@ PROSE = [
     "text_a\tlabel\n很好\t1\n不好\t0\n",
     "# Title\n\nEND\n",
     "O Romeo\nO Juliet\nO Captain\nO Lord\nO Canada\n",
+    "张伟 O\n李娜 O\n王芳 A\n刘洋 O\n陈静 AB\n",
     "1 B\n2 E\n3 B\n4 B\n",
     "Hello .\nWell ,\nSo :\nBye .\n",
 ]

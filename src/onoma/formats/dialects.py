@@ -50,9 +50,8 @@ def _records(source: Source) -> Iterator[Record]:
             continue
         if record is None:
             textless.append((line, list(row)))
-        elif _is_turned_down(row):
-            message = f"The row's answer is {row['answer']!r}, so it was left out."
-            source.report(SKIPPED_ROW, line, message)
+        elif not source.options.keep_unfinished and (reason := _why_unfinished(row)):
+            source.report(SKIPPED_ROW, line, f"{reason}, so it was left out.")
         else:
             found = True
             yield record
@@ -87,10 +86,27 @@ def _native(row: Any, source: Source, line: int) -> Record | None:
     return Record(doc, verified=bool(got.entities))
 
 
-def _is_turned_down(row: Any) -> bool:
-    """Prodigy keeps the examples that were rejected or skipped."""
-    prodigy = isinstance(row, dict) and ("spans" in row or "_task_hash" in row)
-    return prodigy and row.get("answer") in ("reject", "ignore")
+def _why_unfinished(row: Any) -> str | None:
+    """Prodigy and Label Studio export what was rejected, skipped or never reached, too."""
+    if not isinstance(row, dict):
+        return None
+    if ("spans" in row or "_task_hash" in row) and row.get("answer") in ("reject", "ignore"):
+        return f"The row's answer is {row['answer']!r}"
+    if _is_task(row) and _finished_annotations(row) == []:
+        return f"Task {row.get('id')} has no finished annotation"
+    return None
+
+
+def _is_task(row: Row) -> bool:
+    return isinstance(row.get("data"), dict) and not isinstance(row.get("text"), str)
+
+
+def _finished_annotations(task: Row) -> list[Row] | None:
+    """None if the task has not been through Label Studio, and so has no list of them."""
+    if "annotations" not in task and "completions" not in task:
+        return None
+    given = msgspec.convert(task.get("annotations") or task.get("completions") or [], list[Row])
+    return [each for each in given if not each.get("was_cancelled")]
 
 
 def _as_object(row: Any) -> Row:
@@ -103,8 +119,7 @@ def _as_object(row: Any) -> Row:
 
 
 def _record(row: Row, source: Source, line: int, token_rows: TokenRows) -> Record | None:
-    is_task = isinstance(row.get("data"), dict) and not isinstance(row.get("text"), str)
-    if is_task:
+    if is_task := _is_task(row):
         row = _flatten_task(row, source, line)
     rest = dict(row)
     read = token_rows.read(rest, line)
@@ -185,13 +200,12 @@ def _columns(row: Row, spans: Sequence[Span] | None) -> tuple[tuple[str, ...], .
 def _flatten_task(task: Row, source: Source, line: int) -> Row:
     """A Label Studio task as a row with text and entities."""
     data = dict(task["data"])
-    done = msgspec.convert(task.get("annotations") or task.get("completions") or [], list[Row])
-    done = [each for each in done if not each.get("was_cancelled")]
-    if len(done) > 1:
+    done = _finished_annotations(task)
+    if done and len(done) > 1:
         message = f"Task {task.get('id')} has {len(done)} annotations, and only one was read: "
         source.report("several-annotations", line, message + "the ground truth, or else the last.")
-    chosen = [each for each in done if each.get("ground_truth")] or done
-    if not chosen and isinstance(task.get("predictions"), list):
+    chosen = [each for each in done or () if each.get("ground_truth")] or done
+    if done is None and isinstance(task.get("predictions"), list):
         chosen = [each for each in task["predictions"] if isinstance(each, dict)]
         if chosen:
             message = f"Task {task.get('id')} has no annotation, so its prediction was read."

@@ -111,7 +111,7 @@ def is_surely_tagged(sample: Sample) -> bool:
                 and not _are_numbers(words)
             ):
                 return True
-        elif size > 4 and 2 * column.count(OUTSIDE) >= size:
+        elif size > 4 and 2 * column.count(OUTSIDE) >= size and not _are_codes(sample, distinct):
             return True
     last = sample.columns[-1]
     known = [cell for cell in last if _PART_OF_SPEECH.fullmatch(cell)]
@@ -236,6 +236,11 @@ def _default_tags(sample: Sample, source: Source, taken: Sequence[int]) -> list[
         )
         return [layers[-2]]
     return layers
+
+
+def _are_codes(sample: Sample, cells: set[str]) -> bool:
+    """As in an unbroken list of people and their blood groups."""
+    return len(sample.sentences) == 1 and "I" not in cells and max(map(len, cells)) <= 2
 
 
 def _are_chunks(column: Sequence[str]) -> bool:

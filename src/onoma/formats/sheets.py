@@ -22,6 +22,7 @@ _SEPARATORS = ",\t;|，"
 _ONE_COLUMN = "\x1f"
 """Separates nothing, so that the commas in a table of one column stay in its text."""
 _HEADER_WITHIN = 100
+_PADDING = " \t\r\n\xa0\u3000\u200b\ufeff"
 
 
 class MissingColumnError(OnomaError):
@@ -180,6 +181,10 @@ def _names(header: Sequence[Cell], wanted: Sequence[str], place: str) -> list[st
             names[index] = f"{name} ({index + 1})"
         used.add(name)
     return names
+
+
+def trimmed(text: str) -> str:
+    return text.strip(_PADDING)
 
 
 def cell_key(cell: Cell) -> str:

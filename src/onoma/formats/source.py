@@ -31,6 +31,8 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
     offsets: str | None = None
     brackets: Mapping[str, str] | None = None
     """For markup, the label of each pair of brackets: `{"[]": "NAME"}`."""
+    keep_unfinished: bool = False
+    """Also read the rows that an annotator rejected, skipped or has yet to do."""
     on_error: OnProblem = stop
     """Takes each faulty row or entity. If it returns, reading goes on without that one."""
 

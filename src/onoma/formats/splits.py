@@ -67,7 +67,10 @@ def _ranks(docs: Sequence[Doc], documents: Sequence[Hashable], seed: int) -> lis
     return [ranks[document] for document in documents]
 
 
-def _rank(text: str, seed: int) -> bytes:
+def plain_text(text: str) -> str:
     """Texts that differ only in spacing, case or width are copies."""
-    plain = "".join(unicodedata.normalize("NFKC", text).casefold().split())
-    return hashlib.sha256(f"{seed} {plain}".encode(errors="surrogatepass")).digest()
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _rank(text: str, seed: int) -> bytes:
+    return hashlib.sha256(f"{seed} {plain_text(text)}".encode(errors="surrogatepass")).digest()

@@ -71,7 +71,8 @@ def read_texts(
         if whole:
             docs = iter([_whole(path, "\n".join(doc.text for doc in docs))])
     elif format != "text" and (format or options or detect_format(path, encoding)):
-        docs = read(path, format=format, encoding=encoding, on_problem=on_problem, **options)
+        options |= {"format": format, "encoding": encoding, "keep_unfinished": True}
+        docs = read(path, on_problem=on_problem, **options)
     elif kind or (not format and not whole and suffix_of(path) in _TABLES):
         docs = _text_column(path, encoding, on_problem)
     elif whole:

@@ -108,16 +108,16 @@ class Recognizer:
         if workers is not None and workers < 1:
             raise OnomaError(f"workers must be at least 1, not {workers}.")
         cores = min(workers or all_cores(), all_cores())
-        return chain.from_iterable(self._tagged_chunks(_chunks(texts), cores, choose))
+        return chain.from_iterable(self._tagged_chunks(chunks(texts), cores, choose))
 
     def _is_long(self, chunk: list[str | Doc]) -> bool:
         """Whether the cores had better share this chunk than take one each."""
         return self._is_heavy or _size(chunk[-1]) > 4 * _CHUNK_CHARACTERS
 
     def _tagged_chunks(
-        self, chunks: Iterator[list[str | Doc]], cores: int, choose: bool
+        self, work: Iterator[list[str | Doc]], cores: int, choose: bool
     ) -> Iterator[list[Doc]]:
-        for long, run in groupby(chunks, self._is_long):
+        for long, run in groupby(work, self._is_long):
             tag = partial(self._tag, choose=choose, workers=cores if long else 1)
             first = list(islice(run, 1 if long or cores == 1 else 2))
             yield from map_in_order(tag, chain(first, run), cores if len(first) == 2 else 1)  # noqa: B031
@@ -143,14 +143,18 @@ def _size(text: str | Doc) -> int:
     return len(text if isinstance(text, str) else text.text)
 
 
-def _chunks(texts: Iterable[str | Doc]) -> Iterator[list[str | Doc]]:
+def chunks(texts: Iterable[str | Doc]) -> Iterator[list[str | Doc]]:
+    """The texts in lists of a size that suits one worker."""
     chunk: list[str | Doc] = []
     size = 0
     for text in texts:
-        if not isinstance(text, str | Doc):
+        if isinstance(text, str):
+            size += len(text)
+        elif isinstance(text, Doc):
+            size += len(text.text)
+        else:
             raise OnomaError(f"tag_many takes strings, but one of the texts is {text!r:.60}.")
         chunk.append(text)
-        size += _size(text)
         if size >= _CHUNK_CHARACTERS or len(chunk) == _CHUNK_TEXTS:
             yield chunk
             chunk, size = [], 0

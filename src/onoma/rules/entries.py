@@ -7,7 +7,7 @@ from pathlib import Path
 
 from onoma.errors import OnomaError
 from onoma.formats.files import numbered_lines, suffix_of
-from onoma.formats.sheets import MissingColumnError, cell_key, read_records
+from onoma.formats.sheets import MissingColumnError, cell_key, read_records, trimmed
 from onoma.formats.source import excerpt
 from onoma.rules.book import Entries
 
@@ -17,7 +17,6 @@ MAX_ENTRY = 500
 _MOST_LABELS = 500
 _COLUMNS = (("entry", "name", "名称"), ("label", "type", "类型"), ("value", "值"))
 _JIEBA_LINE = re.compile(r"[\u3400-\u9fff]+ \d+ [a-z]{1,4}")
-_PADDING = " \t\r\n\xa0\u3000\u200b\ufeff"
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"(?:\t|$)')
 _LAYOUT = "A line is an entry, then perhaps a tab and a label, then perhaps a tab and a value."
 
@@ -76,10 +75,6 @@ def _label_fault(label: str, earlier: Collection[str]) -> str:
     return f"spells the label {twins[0]!r} another way" if twins else ""
 
 
-def trimmed(text: str) -> str:
-    return text.strip(_PADDING)
-
-
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     suffix = suffix_of(path)
     if suffix in (".json", ".jsonl"):
@@ -107,4 +102,4 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
             row = next(csv.reader([line[: 4 * MAX_ENTRY]], delimiter="\t"))
         else:
             row = line.split("\t")
-        yield number, [cell.strip(_PADDING) for cell in row]
+        yield number, list(map(trimmed, row))

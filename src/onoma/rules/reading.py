@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from onoma.doc import MODEL, SHORT_FORM
 from onoma.errors import OnomaError
+from onoma.formats.sheets import trimmed
 from onoma.formats.source import excerpt
 from onoma.rules.book import ANY, Book, Entries, Group, Options, Rule
 from onoma.rules.contexts import Context, Contexts
-from onoma.rules.entries import entry_fault, read_entries, trimmed
+from onoma.rules.entries import entry_fault, read_entries
 from onoma.rules.pack import Pack
 from onoma.rules.patterns import MAX_SIZE, compile_pattern
 from onoma.rules.tables import Table, choices, read_table
