@@ -1,10 +1,13 @@
 """Arrays, and the one way that functions over them are compiled."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -24,12 +27,20 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+class _Cache(FunctionCache):
+    """Loads machine code without first readying numba's compiler, which takes 0.3 s and 60 MB."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return super().load_overload(sig, target_context.subtarget(refresh=lambda: None))
+
+
 def compiled(function: _Function) -> _Function:
     """Compile on first use, and keep the machine code for later runs."""
-    try:
-        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # Neither the package nor the user's cache folder can be written to.
-        return cast(_Function, numba.njit(**_OPTIONS)(function))
+    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # Neither the package nor the user's cache can be written to.
+        dispatcher._cache = _Cache(function)
+    return cast(_Function, dispatcher)
 
 
 def under(prefix: str, named: Mapping[str, _Item]) -> dict[str, _Item]:

@@ -1,8 +1,13 @@
 """A network, run by ONNX Runtime."""
 
+import os
 from typing import Protocol
 
 import numpy as np
+
+# Read on import. Without it, ONNX Runtime reports to Microsoft whatever it is told later.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 import onnxruntime
 
 from onoma.arrays import Arrays, Floats, within
