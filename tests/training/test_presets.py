@@ -71,7 +71,8 @@ def test_contract(config, people, tiny_bert, tmp_path):
     for some in (TEXTS[:1], TEXTS):
         tokens = tokenise(some, card.reading.unit)
         features = featuriser(Sequences(*tokens[:2], segments(tokens, across_lines=False)))
-        np.testing.assert_allclose(session(features), network.score(features), atol=2e-3)
+        exact = network.score(features)
+        assert (session(features) - exact).std() <= 0.05 * exact.std()  # It may be in int8.
 
 
 def test_vectors_cover_words_that_training_never_saw(people, tmp_path, caplog):

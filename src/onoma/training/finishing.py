@@ -17,8 +17,8 @@ from onoma.training.development import ENOUGH_ENTITIES, UNMEASURED, Development
 from onoma.training.preparing import Prepared
 
 _MOST_INT8_LOSS = 0.002
-_TYPICAL = 12
-"""The sequences on which a language model's range of values is measured."""
+_TYPICAL, _TYPICAL_FOR_LANGUAGE_MODEL = 128, 12
+"""The sequences on which the range of a network's values is measured."""
 
 
 def exported(
@@ -27,9 +27,15 @@ def exported(
     """In int8 if that is safe, and then `progress` takes the dev figures of that."""
     card, corpus, _, featuriser, _ = prepared
     part = card.config.language_model
-    typical = np.linspace(0, len(corpus.starts) - 1, _TYPICAL if part else 3).astype(int)
+    n_typical = _TYPICAL_FOR_LANGUAGE_MODEL if part else _TYPICAL
+    typical = np.linspace(0, len(corpus.starts) - 1, n_typical).astype(int)
     example = featuriser(gather(corpus.tokens, corpus.starts[typical], corpus.lengths[typical])[0])
-    if not part or part.precision == "float":
+    if not part:
+        graph, weights = export_checked(network, example)
+        if development:
+            progress.best_f1, progress.scoring = development(Session(graph, weights), weights)
+        return graph, weights
+    if part.precision == "float":
         return export(network, example)
     log.info("Converting the model for tagging.")
     if not development and part.precision == "auto":
