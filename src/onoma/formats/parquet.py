@@ -15,18 +15,17 @@ from typing import Any
 import msgspec
 
 from onoma.doc import Doc, Origin
-from onoma.errors import MissingExtraError, OnomaError, OnProblem
+from onoma.errors import OnomaError, OnProblem, require_extra
 from onoma.formats.files import Source as File
 from onoma.formats.files import is_pipe, name_of, open_bytes
 from onoma.formats.output import open_output
 from onoma.formats.source import ReadOptions, Source, excerpt
 from onoma.formats.target import Target
 
-try:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-except ImportError:
-    raise MissingExtraError.for_extra("parquet", "Parquet") from None
+require_extra("parquet", "Parquet")
+
+import pyarrow as pa  # noqa: E402
+import pyarrow.parquet as pq  # noqa: E402
 
 _SPANS = pa.list_(pa.list_(pa.int64()))
 ENTITY = pa.struct(

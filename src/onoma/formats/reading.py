@@ -73,6 +73,8 @@ def detect_format(path: str | os.PathLike[str], encoding: str | None = None) -> 
         return "brat"
     if Path(name).is_dir():
         return None
+    if files.is_parquet(name):
+        return "parquet"
     if kind := office_kind(name):
         return "xlsx" if kind == "workbook" and _is_table(name, encoding) else None
     with _opened(name, encoding, ReadOptions(), warn, peek=True) as source:
@@ -84,6 +86,11 @@ def _docs(
 ) -> Iterator[Doc]:
     if format == "brat" or (not format and (Path(path).is_dir() or brat.annotation_files(path))):
         yield from brat.read_brat(path, encoding, options, on_problem)
+        return
+    if format == "parquet" or (not format and files.is_parquet(path)):
+        from onoma.formats.parquet import read_parquet
+
+        yield from read_parquet(path, options, on_problem)
         return
     if not format and (kind := office_kind(path)):
         if kind != "workbook":

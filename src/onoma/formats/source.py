@@ -11,7 +11,7 @@ from onoma.errors import OnomaError, OnProblem, Problem
 from onoma.formats.files import name_of
 from onoma.formats.problems import as_problem, stop
 
-READ_FORMATS = ("jsonl", "columns", "uer", "markup", "segmented", "brat", "csv", "xlsx")
+READ_FORMATS = ("jsonl", "columns", "uer", "markup", "segmented", "brat", "csv", "xlsx", "parquet")
 
 _Row = TypeVar("_Row")
 Line = tuple[int, str]

@@ -14,6 +14,7 @@ from onoma.formats.documents import office_kind, read_docx, read_pdf
 from onoma.formats.files import (
     Source,
     is_hidden,
+    is_parquet,
     name_of,
     natural_order,
     numbered_lines,
@@ -23,7 +24,7 @@ from onoma.formats.files import (
 from onoma.formats.reading import detect_format, read
 from onoma.formats.sheets import MissingColumnError, read_records
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
+_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet")
 _TEXTS = ("", ".txt", ".text", ".md", ".log", ".docx", ".pdf", ".json", ".jsonl")
 _ANNOTATED = (".ann", ".markup", ".conll", ".conllu", ".bio", ".iob", ".bioes", ".bmes")
 
@@ -64,7 +65,11 @@ def read_texts(
     its file and line as one. `options` are those of `read`, for an annotated file.
     """
     kind = None if format else office_kind(path)
-    if column is not None:
+    if format in (None, "parquet") and not options and is_parquet(path):
+        from onoma.formats.parquet import read_column
+
+        docs = read_column(path, column or "text")
+    elif column is not None:
         docs = _column(path, column, encoding, on_problem)
     elif kind in ("docx", "pdf"):
         docs = read_docx(path) if kind == "docx" else read_pdf(path, on_problem)
