@@ -3,8 +3,10 @@ import io
 import json
 import os
 import select
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import openpyxl
@@ -142,3 +144,26 @@ def test_one_text_imports_no_reader_of_files(model_folder):
     assert "onoma.formats.files" in imported
     heavy = {"torch", "rich", "pypdfium2", "python_calamine", "xlsxwriter"}
     assert not imported & {*heavy, "onoma.formats.texts", "onoma.formats.reading"}
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_leaves_no_output_and_continues(tag, model_folder, number):
+    data = "".join(f"{n}号{TEXT}\n" for n in range(10_000)).encode()
+    Path("in.txt").write_bytes(data)
+    words = [sys.executable, "-m", "onoma", "tag", model_folder, "-o", "out.csv"]
+    journal = Path("out.csv.resume")
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(data)  # The pipe stays open, so the run cannot end first.
+        process.stdin.flush()
+        while process.poll() is None and not (journal.exists() and journal.stat().st_size):
+            time.sleep(0.01)
+        assert "Another run is writing" in tag("in.txt", "-o", "out.csv").stderr
+        process.send_signal(number)
+        # Its workers hold standard error too, so this shows that they have ended.
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode in (128 + number, -signal.SIGKILL)
+    assert sorted(map(str, Path().glob("[!.]*"))) == ["in.txt", "out.csv.resume"]
+    assert "options has changed" in tag("in.txt", "-o", "out.csv", "--resume", "--whole").stderr
+    assert "Continuing after the" in tag("in.txt", "-o", "out.csv", "--resume").stderr
+    assert sorted(map(str, Path().iterdir())) == ["in.txt", "out.csv"]
+    assert Path("out.csv").read_bytes() == tag("in.txt", "--to", "csv").stdout_bytes

@@ -1,25 +1,29 @@
 """`onoma tag`: text in, entities out, as a stream."""
 
+import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from queue import Empty, Queue
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from onoma.cli.inputs import Inputs, input_files, protect
 from onoma.cli.options import knowledge_options, reading_options, workers_option, writing_options
 from onoma.doc import Doc
-from onoma.errors import OnomaError, log
-from onoma.formats import write
-from onoma.formats.files import is_pipe
+from onoma.errors import OnomaError, log, require_extra
+from onoma.formats import WRITE_FORMATS, write
+from onoma.formats.files import is_pipe, suffix_of
+from onoma.formats.output import is_stream
 
-Tag = Callable[[Iterable[Doc]], Iterator[Doc]]
+if TYPE_CHECKING:
+    from onoma.recognizer import Recognizer
+    from onoma.recognizer.resuming import Tag
 
 _PAUSE = 0.005
 """Seconds without a line after which a pipe's lines so far are tagged."""
@@ -35,6 +39,9 @@ _WAITING = 256
 @click.option("--column", metavar="NAME", help="The column to tag in CSV, TSV or xlsx.")
 @knowledge_options
 @workers_option
+@click.option("--resume", is_flag=True, help="Continue an interrupted run, or else say why not.")
+@click.option("--ray", is_flag=True, help="Tag through Ray, into a folder of shards.")
+@click.option("--address", metavar="HOST:PORT", help="A running Ray cluster to use, or `auto`.")
 @writing_options
 @reading_options
 def command(
@@ -46,6 +53,9 @@ def command(
     rules: tuple[str, ...],
     kb: str | None,
     workers: int | None,
+    resume: bool,
+    ray: bool,
+    address: str | None,
     reading: dict[str, Any],
     writing: dict[str, Any],
 ) -> None:
@@ -60,22 +70,83 @@ def command(
         raise OnomaError("--text takes the place of files and of --column. Give one or the other.")
     if whole and column is not None:
         raise OnomaError("--column makes each row a document, so it does not go with --whole.")
-    paths = [] if texts else input_files(files or ("-",), tables_only=column is not None)
-    protect([*paths, model, *rules, *filter(None, [kb])], writing.get("path"))
-    tag = partial(load(model, rules=rules, kb=kb).tag_many, workers=workers)
-    if texts:
-        write(tag(list(map(_argument_text, texts))), **writing)
+    output = writing.get("path")
+    if (resume or ray or address) and (texts or is_stream(output)):
+        raise OnomaError("--resume and --ray go from files to a place that -o names. Give both.")
+    open_model = partial(load, model, rules=rules, kb=kb)
+    sources = [model, *rules, *filter(None, [kb])]
+    reading = dict(reading, whole=whole, column=column)
+    if ray or address:
+        protect([*files, *sources], output)
+        ray_options = {"address": address, "workers": workers, "resume": resume}
+        _on_ray(open_model, files or ("-",), reading | ray_options, writing)
         return
+    paths = [] if texts else input_files(files or ("-",), tables_only=column is not None)
+    protect([*paths, *sources], output)
+    recognizer = open_model()
+    if texts:
+        write(recognizer.tag_many(list(map(_argument_text, texts)), workers), **writing)
+        return
+    reading["named"] = len(paths) > 1 or any(Path(file).is_dir() for file in files)
+    _on_this_machine(recognizer, paths, reading, writing, workers, resume)
+
+
+def _on_this_machine(
+    model: "Recognizer",
+    paths: list[str],
+    reading: dict[str, Any],
+    writing: dict[str, Any],
+    workers: int | None,
+    resume: bool,
+) -> None:
+    from onoma.recognizer.resuming import describe, open_journal
+    from onoma.recognizer.team import Team
+
     if paths == ["-"] and sys.stdin.isatty():
         log.info("Type a text on each line, and Ctrl-D to end.")
-    named = len(paths) > 1 or any(Path(file).is_dir() for file in files)
-    inputs = Inputs(paths, dict(reading, whole=whole, column=column, named=named))
-    docs = _promptly(tag, inputs) if any(map(is_pipe, paths)) else tag(inputs)
-    if "path" not in writing and sys.stdout.isatty():
-        write(docs, **writing)  # The results show the progress, and a bar would garble them.
-        return
-    with closing(inputs.with_progress(docs, "Tagging")) as docs:
+    inputs = Inputs(paths, reading)
+    with ExitStack() as stack:
+        tag: Tag = stack.enter_context(closing(Team(model, workers))).tag_many
+        if any(map(is_pipe, paths)):
+            tag = partial(_promptly, tag)
+        if not is_stream(writing.get("path")):
+            stack.enter_context(_tidy_on_termination())
+            work = partial(describe, model, reading)
+            journal = stack.enter_context(open_journal(writing["path"], work, resume=resume))
+            tag = partial(journal.tag, tag)
+        docs = tag(inputs)
+        # On a terminal the results show the progress, and a bar would garble them.
+        if "path" in writing or not sys.stdout.isatty():
+            docs = stack.enter_context(closing(inputs.with_progress(docs, "Tagging")))
         write(docs, **writing)
+
+
+def _on_ray(
+    open_model: Callable[[], "Recognizer"],
+    files: tuple[str, ...],
+    options: dict[str, Any],
+    writing: dict[str, Any],
+) -> None:
+    output, to = writing.pop("path"), writing.pop("format", "jsonl")
+    if suffix_of(output)[1:] in WRITE_FORMATS or any(writing.values()):
+        raise OnomaError(
+            "--ray writes a folder of shards. Give -o a name with no extension, and choose "
+            "--to jsonl or --to parquet; `onoma convert` makes other formats from them."
+        )
+    require_extra("ray", "--ray")
+    from onoma.integrations.shards import tag_files
+
+    tag_files(open_model(), files, output, to=to, **options)
+
+
+@contextmanager
+def _tidy_on_termination() -> Iterator[None]:
+    """SIGTERM removes the unfinished output, as Ctrl-C does."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _argument_text(argument: str) -> str:
@@ -86,7 +157,7 @@ def _argument_text(argument: str) -> str:
         raise OnomaError("--text is not UTF-8. Put the text in a file, and tag that.") from None
 
 
-def _promptly(tag: Tag, docs: Iterable[Doc]) -> Iterator[Doc]:
+def _promptly(tag: "Tag", docs: Iterable[Doc]) -> Iterator[Doc]:
     """Ends the batch and flushes whenever the input pauses, so a lone line is answered at once."""
     queue: Queue[Doc | Exception | None] = Queue(_WAITING)
     ended = False

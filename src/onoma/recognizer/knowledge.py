@@ -83,7 +83,14 @@ class Knowledge(NamedTuple):
 
 def split_stored(bundle: Bundle) -> tuple[Bundle, Knowledge]:
     """A folder's contents as the plain model, and the knowledge that was saved with it."""
-    features, knowledge = dict(bundle.features), Knowledge()
+    features = dict(bundle.features)
+    knowledge = take_stored(features)
+    return bundle._replace(features=features), knowledge
+
+
+def take_stored(features: Arrays) -> Knowledge:
+    """Takes out the arrays that `Knowledge.arrays` gave."""
+    knowledge = Knowledge()
     if _RULES in features:
         from onoma.rules.book import Book
 
@@ -94,4 +101,4 @@ def split_stored(bundle: Bundle) -> tuple[Bundle, Knowledge]:
 
         data = zlib.decompress(features.pop(_KB).data)
         knowledge = knowledge._replace(linker=Linker(msgspec.json.decode(data, type=Base)))
-    return bundle._replace(features=features), knowledge
+    return knowledge

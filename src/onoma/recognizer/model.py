@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import chain, groupby, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from onoma.decoding.decoder import Decoder
 from onoma.doc import Doc
@@ -21,6 +21,8 @@ from onoma.runtime.threads import all_cores, map_in_order
 # One thread takes this much at a time. A much longer text is shared out window by window.
 _CHUNK_CHARACTERS = 16_000
 _CHUNK_TEXTS = 512
+
+_Text = TypeVar("_Text", bound=str | Doc)
 
 
 class Recognizer:
@@ -40,6 +42,10 @@ class Recognizer:
         return self._bundle
 
     @property
+    def has_network(self) -> bool:
+        return self._bundle is not None
+
+    @property
     def card(self) -> Card:
         return self.bundle.card
 
@@ -57,7 +63,7 @@ class Recognizer:
             raise OnomaError(
                 f"tag takes one string, not {type(text).__name__}. For many texts, use tag_many."
             )
-        return self._tag([text], workers=all_cores() if self._is_long([text]) else 1)[0]
+        return self._tag([text], workers=all_cores() if self.is_long([text]) else 1)[0]
 
     def tag_many(self, texts: Iterable[str | Doc], workers: int | None = None) -> Iterator[Doc]:
         """Tag texts lazily and in order, on `workers` cores (by default, all).
@@ -110,14 +116,14 @@ class Recognizer:
         cores = min(workers or all_cores(), all_cores())
         return chain.from_iterable(self._tagged_chunks(chunks(texts), cores, choose))
 
-    def _is_long(self, chunk: list[str | Doc]) -> bool:
+    def is_long(self, chunk: Sequence[str | Doc]) -> bool:
         """Whether the cores had better share this chunk than take one each."""
         return self._is_heavy or _size(chunk[-1]) > 4 * _CHUNK_CHARACTERS
 
     def _tagged_chunks(
         self, work: Iterator[list[str | Doc]], cores: int, choose: bool
     ) -> Iterator[list[Doc]]:
-        for long, run in groupby(work, self._is_long):
+        for long, run in groupby(work, self.is_long):
             tag = partial(self._tag, choose=choose, workers=cores if long else 1)
             first = list(islice(run, 1 if long or cores == 1 else 2))
             yield from map_in_order(tag, chain(first, run), cores if len(first) == 2 else 1)  # noqa: B031
@@ -143,9 +149,9 @@ def _size(text: str | Doc) -> int:
     return len(text if isinstance(text, str) else text.text)
 
 
-def chunks(texts: Iterable[str | Doc]) -> Iterator[list[str | Doc]]:
+def chunks(texts: Iterable[_Text]) -> Iterator[list[_Text]]:
     """The texts in lists of a size that suits one worker."""
-    chunk: list[str | Doc] = []
+    chunk: list[_Text] = []
     size = 0
     for text in texts:
         if isinstance(text, str):

@@ -1,0 +1,1 @@
+"""A recognizer at work in other processes, on a cluster, in tables and in spaCy."""
