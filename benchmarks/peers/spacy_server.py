@@ -1,4 +1,7 @@
-"""spaCy behind FastAPI, as its users write it: `MODEL threads|loop`."""
+"""spaCy behind FastAPI, as its users write it: `MODEL threads|loop|idle`.
+
+When idle it tags nothing, which shows what HTTP alone costs.
+"""
 
 import socket
 import sys
@@ -29,7 +32,10 @@ def main(folder: str, manner: str) -> None:
     async def tag_in_loop(query: Query) -> dict:
         return tag(query)
 
-    app.post("/tag")(tag if manner == "threads" else tag_in_loop)
+    async def idle(query: Query) -> dict:
+        return {"text": query.text, "entities": []}
+
+    app.post("/tag")({"threads": tag, "loop": tag_in_loop, "idle": idle}[manner])
     listener = socket.create_server(("127.0.0.1", 0))
     print(f"http://127.0.0.1:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
     uvicorn.Server(uvicorn.Config(app, log_level="error")).run([listener])

@@ -60,7 +60,7 @@ def _beside_spacy(plan: Plan, corpus: str) -> Iterator[Table | Target]:
     texts, runs = samples.texts(corpus, plan.store.corpora), {}
     with _serving(_model(plan, corpus)) as server:
         ours = runs["`onoma serve`"] = _best(plan, server, texts, _CLIENTS)
-    for name, manner in _WRAPPERS.items():
+    for name, manner in (_WRAPPERS | {"FastAPI, tagging nothing": "idle"}).items():
         command = module("benchmarks.peers.spacy_server", _model(plan, corpus, "spacy"), manner)
         with started(command) as server:
             runs[name] = _best(plan, server, texts, _CLIENTS)
@@ -93,8 +93,9 @@ def _beside_python(plan: Plan) -> Table:
         rows = [[name, *_shares(plan, *case)] for name, case in cases.items()]
     header = ["Model", "One sentence, ms", "Beside a long text, ms", "Python, characters/s"]
     note = (
-        "The times are medians for one client. The last columns are shares of Python's rate, which "
-        "is `tag_many` on all cores, or `tag` for the long text."
+        "One client's median time, and its 99th percentile while another sends long texts. The "
+        "last columns are shares of Python's rate, which is "
+        "`tag_many` on all cores, or `tag` for the long text."
     )
     header += [f"{_CLIENTS} clients", "One long list", "One long text"]
     return Table("HTTP beside Python", header, rows, note)
@@ -119,7 +120,7 @@ def _shares(plan: Plan, name: str | Path, texts: list[str], knowledge: dict) -> 
         beside = server.load((during(1, cycle(short)), 1), (during(1, cycle([long_text])), 1))[0]
         return [
             alone.ms(50),
-            beside.ms(50),
+            beside.ms(99),
             size / in_bulk,
             in_bulk / least(lambda: server.load((short, _CLIENTS))),
             in_bulk / least(lambda: server.load(([long_list], 1))),

@@ -53,7 +53,7 @@ def create_app(model: Recognizer, name: str, access: Access, limits: Limits) -> 
 
     info, page = _info(model, name, limits), Page(model.labels, limits, tagged)
     description = describe(info.onoma, keyed=access.key is not None)
-    # Plain routes: the gate has the body, and FastAPI's own would take as long as the tagging.
+    # Plain routes are quicker than FastAPI's own, and the gate has read the body already.
     routes = [
         Route("/tag", tag, methods=["POST"]),
         Route("/health", partial(_constant, Health("ok"))),
@@ -64,8 +64,12 @@ def create_app(model: Recognizer, name: str, access: Access, limits: Limits) -> 
     ]
     paths = dict.fromkeys((r.path for r in routes if "/assets/" not in r.path), limits.body)
     paths |= dict.fromkeys(page.TAKING_RESULTS, RESULTS * limits.body)
-    # FastAPI's pages of documentation load scripts from elsewhere.
-    app = FastAPI(routes=[*routes], openapi_url=None, exception_handlers={HTTPException: _pass_on})
+    app = FastAPI(
+        routes=[*routes],
+        exception_handlers={HTTPException: _pass_on},
+        openapi_url=None,  # Its pages of documentation load scripts from elsewhere.
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # Traces hold addresses.
+    )
     app.add_middleware(Gate, access=access, limits=limits, metrics=metrics, paths=paths)
     return app
 

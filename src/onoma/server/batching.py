@@ -2,7 +2,7 @@
 
 import asyncio
 from bisect import bisect_left
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,18 +14,20 @@ from onoma.recognizer import Recognizer
 from onoma.runtime.threads import all_cores
 
 Texts = Sequence[str] | Sequence[Doc]
+_Answer = asyncio.Future[list[Doc]]
 _Outcome = list[Doc] | Exception
 
-# In characters. No request waits in a lane behind one more than twenty times its size.
 _LANES = (1_000, 20_000, 400_000)
+"""The most characters in a request of each lane but the last."""
 _BATCH = 4_000
 _WORTH_A_THREAD = 1_000
+"""Fewer characters than this wait for the batch that is running, and gather more."""
 
 
 class _Job(NamedTuple):
     texts: Texts
     size: int
-    answer: asyncio.Future[list[Doc]]
+    answer: _Answer
 
 
 class Batcher:
@@ -37,7 +39,7 @@ class Batcher:
         threads = [*(all_cores() for _ in _LANES), 1]
         self._lanes = [_Lane(model, count, on_batch) for count in threads]
 
-    def submit(self, texts: Texts) -> asyncio.Future[list[Doc]]:
+    def submit(self, texts: Texts) -> _Answer:
         """Cancel the result to give up the work that is still to do."""
         size = sum(1 + len(text if isinstance(text, str) else text.text) for text in texts)
         job = _Job(texts, size, asyncio.get_running_loop().create_future())
@@ -52,34 +54,36 @@ class _Lane:
         self._model, self._threads, self._on_batch = model, threads, on_batch
         self._pool = ThreadPoolExecutor(threads)
         self._cores = all_cores()
-        self._waiting: deque[_Job] = deque()
+        self._waiting: OrderedDict[_Answer, _Job] = OrderedDict()
         self._size = self._busy = 0
 
     def add(self, job: _Job) -> None:
-        self._waiting.append(job)
+        self._waiting[job.answer] = job
         self._size += job.size
+        job.answer.add_done_callback(self._remove)
         # After the other requests that came in with this one.
         job.answer.get_loop().call_soon(self._start)
+
+    def _remove(self, answer: _Answer) -> None:
+        if job := self._waiting.pop(answer, None):
+            self._size -= job.size
 
     def _start(self) -> None:
         while self._waiting and self._busy < self._threads:
             if self._busy and self._size < _WORTH_A_THREAD:
                 return
-            if batch := self._take():
-                self._busy += 1
-                self._on_batch(len(batch))
-                workers = 1 if self._waiting and self._threads > 1 else self._cores // self._busy
-                done = asyncio.wrap_future(self._pool.submit(self._tag, batch, workers))
-                done.add_done_callback(partial(self._finish, batch))
+            batch = self._take()
+            self._busy += 1
+            self._on_batch(len(batch))
+            workers = 1 if self._waiting and self._threads > 1 else self._cores // self._busy
+            done = asyncio.wrap_future(self._pool.submit(self._tag, batch, workers))
+            done.add_done_callback(partial(self._finish, batch))
 
     def _take(self) -> list[_Job]:
-        batch, room = [], _BATCH
-        while self._waiting and room > 0:
-            job = self._waiting.popleft()
-            self._size -= job.size
-            if not job.answer.cancelled():
-                batch.append(job)
-                room -= job.size
+        batch, rest = [], max(0, self._size - _BATCH)
+        while self._waiting and self._size >= rest:
+            batch.append(job := next(iter(self._waiting.values())))
+            self._remove(job.answer)
         return batch
 
     def _tag(self, batch: list[_Job], workers: int) -> list[_Outcome]:

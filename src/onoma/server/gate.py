@@ -16,12 +16,12 @@ from onoma.server.access import Access, Headers
 from onoma.server.limits import PAUSE, Limits
 from onoma.server.metrics import Metrics
 
-HUNG_UP = 499
+_HUNG_UP = 499
 """In the metrics, the status of a request whose client left."""
-
 _BODY = "onoma.body"
 _SMALL = 64_000
 """Bytes. Large bodies never crowd out one of this size."""
+_LINGER = 5.0
 
 
 class Gate:
@@ -57,6 +57,8 @@ class Gate:
             await exchange.refuse(error.status_code, error.detail, error.headers or {})
         except OnomaError as error:
             await exchange.refuse(422, str(error), {})
+        except RecursionError:
+            await exchange.refuse(400, "The body is nested too deeply.", {})
         except Exception as error:
             # Its message may quote the text, so only its kind and place are logged.
             frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
@@ -107,7 +109,7 @@ class _Exchange:
 
     def __init__(self, receive: Receive, send: Send) -> None:
         self.receive, self._send = receive, send
-        self.status = HUNG_UP
+        self.status = _HUNG_UP
         self.has_all = self._refused = False
 
     async def chunk(self) -> bytes:
@@ -141,7 +143,7 @@ class _Exchange:
         """A client that is still sending would see a broken connection, and not the refusal."""
         if self._refused:
             with suppress(TimeoutError):
-                async with asyncio.timeout(PAUSE):
+                async with asyncio.timeout(_LINGER):
                     while not self.has_all:
                         self.has_all = not (await self.receive()).get("more_body")
             await self.send({"type": "http.response.body"})

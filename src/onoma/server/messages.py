@@ -60,8 +60,6 @@ def parse(body: bytes | bytearray) -> Any:
         raise HTTPException(400, f"The body is not UTF-8, at byte {error.start}.") from None
     except ValueError as error:
         raise HTTPException(400, f"The body is not JSON. {error}.") from None
-    except RecursionError:
-        raise HTTPException(400, "The body is nested too deeply.") from None
 
 
 def checked(value: Any, kind: type[_Message], remedy: str = "") -> _Message:

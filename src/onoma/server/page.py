@@ -85,12 +85,11 @@ class Page:
         self._reader = ThreadPoolExecutor(1)  # PDFium allows one thread at a time.
 
     def routes(self) -> Iterator[Route]:
-        assets = {
-            f.name: f.read_bytes() for f in files("onoma.server").joinpath("assets").iterdir()
-        }
-        for name, content in (assets | {"marks.css": stylesheet().encode()}).items():
-            path = "/" if name == "index.html" else f"/assets/{name}"
-            yield Route(path, partial(_asset, content, _TYPES[Path(name).suffix]))
+        yield Route("/assets/marks.css", partial(_asset, stylesheet().encode(), "text/css"))
+        for file in files("onoma.server").joinpath("assets").iterdir():
+            if kind := _TYPES.get(suffix_of(file.name)):
+                path = "/" if file.name == "index.html" else f"/assets/{file.name}"
+                yield Route(path, partial(_asset, file.read_bytes(), kind))
         yield Route("/page/file", self._file, methods=["POST"])
         for path, work in zip(self.TAKING_RESULTS, (self._marks, _table), strict=True):
             yield Route(path, partial(_in_thread, work), methods=["POST"])

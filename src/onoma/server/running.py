@@ -21,7 +21,7 @@ _WARM_UP = ["张伟于2024年3月5日到北京。", "Ann Lee lives in Oslo.", "A
 
 
 def serve(load: Callable[[], Recognizer], name: str, host: str, port: int, limits: Limits) -> None:
-    """Runs until SIGTERM or Ctrl-C. A bad address is refused before the model is loaded."""
+    """Ends the process at SIGTERM or Ctrl-C. A bad address is refused before `load` is called."""
     host = host.strip("[]").lower()
     listener, access = _bind(host, port, _key())
     with listener:
@@ -31,12 +31,15 @@ def serve(load: Callable[[], Recognizer], name: str, host: str, port: int, limit
             list(model.tag_many(texts))
         server = http_server(create_app(model, name, access, limits))
         _tune_interpreter()
-        # uvicorn raises the signal again when it has finished, which would kill the process.
-        signal.signal(signal.SIGTERM, server.handle_exit)
+        # uvicorn raises the signal again when it has finished, for whichever handler it found.
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, server.handle_exit)
         listener.listen(server.config.backlog)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         log.info("Serving %s at %s%s", name, url, " with an API key" if access.key else "")
         server.run([listener])
+    # A usual exit would wait for any thread that is still tagging for a client who has left.
+    os._exit(130 if server.force_exit else 0)
 
 
 def http_server(app: ASGIApp) -> uvicorn.Server:

@@ -5,6 +5,7 @@ import { $, coloured, draw, element } from "./results.js";
 import { WORDS } from "./words.js";
 
 let language = localStorage.language ?? (navigator.language.startsWith("zh") ? "zh" : "en");
+let info = null;
 let file = null;
 let result = null; // The documents, their passages, the count of each label, and a file's name.
 let failure = null;
@@ -38,13 +39,13 @@ async function attempt(kind, work) {
   running.get(kind)?.abort();
   const control = new AbortController();
   running.set(kind, control);
-  if (kind !== "show") failure = null;
+  failure = null;
   showStatus();
   try {
     await work(control.signal);
   } catch (error) {
     if (control.signal.aborted) return;
-    if (error.status === 401) $("unlock").hidden = false;
+    if (error.status === 401) Object.assign($("unlock"), { hidden: false }).elements.key.select();
     if (error.status !== 401 || sessionStorage.apiKey) failure = error;
   }
   if (running.get(kind) === control) running.delete(kind);
@@ -72,8 +73,8 @@ function translate() {
 
 function connect() {
   return attempt("connect", async (signal) => {
-    const { model } = await (await ask("info", undefined, signal)).json();
-    $("model").textContent = model;
+    info = await (await ask("info", undefined, signal)).json();
+    $("model").textContent = info.model;
     $("unlock").hidden = true;
     tag();
   });
@@ -105,6 +106,9 @@ async function tagText(signal) {
 }
 
 async function tagFile(signal) {
+  if (file.size > info?.limits.body) {
+    throw new Refusal(413, WORDS[language].limit(info.limits.body / 1e6));
+  }
   const query = new URLSearchParams({ name: file.name, whole: $("whole").checked });
   for (const name of ["column", "encoding", "format"]) {
     if ($(name).value.trim()) query.set(name, $(name).value.trim());
