@@ -40,8 +40,6 @@ class Gate:
         metrics.queue.set_function(lambda: self._queued)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
         began, exchange = time.perf_counter(), _Exchange(receive, send)
         path = scope["path"] if scope["path"] in self._paths else "other"
         try:
@@ -65,7 +63,7 @@ class Gate:
             log.error("%s while answering %s:\n%s", type(error).__name__, path, frames)
             await exchange.refuse(500, "Onoma failed. The server's log says where.", {})
         self._metrics.answered(path, exchange.status, time.perf_counter() - began)
-        return await exchange.linger()
+        await exchange.linger()
 
     async def _queue(self, scope: Scope, headers: Headers, exchange: "_Exchange") -> None:
         limit = self._paths[scope["path"]]

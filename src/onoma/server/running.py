@@ -43,12 +43,13 @@ def serve(load: Callable[[], Recognizer], name: str, host: str, port: int, limit
 
 
 def http_server(app: ASGIApp) -> uvicorn.Server:
-    # There is no access log, as an address can hold text.
+    # uvicorn logs nothing, as an address or an error can hold text. The gate logs failures.
     config = uvicorn.Config(
         app,
         access_log=False,
         log_config=None,
-        log_level="error",
+        log_level="critical",
+        lifespan="off",
         proxy_headers=False,
         server_header=False,
         ws="none",
