@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -32,14 +32,15 @@ class _Cache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
-        return super().load_overload(sig, target_context.subtarget(refresh=lambda: None))
+        unready = target_context.subtarget(refresh=lambda: None)
+        return super().load_overload(sig, unready)  # type: ignore[no-untyped-call]
 
 
 def compiled(function: _Function) -> _Function:
     """Compile on first use, and keep the machine code for later runs."""
     dispatcher: Any = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # Neither the package nor the user's cache can be written to.
-        dispatcher._cache = _Cache(function)
+        dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
     return cast(_Function, dispatcher)
 
 
