@@ -72,7 +72,9 @@ def tiny_encoder(people, tmp_path_factory):
     import transformers
 
     @functools.cache
-    def folder(kind="bert", task="", **settings):
+    def folder(kind="bert", task="", labels=(), **settings):
+        if labels:
+            settings["id2label"] = dict(enumerate(labels))
         tokenizer = _tokenizer(kind, [doc.text for doc in people])
         sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
         sizes |= {"intermediate_size": 64, "embedding_size": 16, "max_position_embeddings": 66}

@@ -41,6 +41,11 @@ def test_a_split_repeats_and_keeps_copies_together(run, corpus, tmp_path):
     assert "exists" in run("convert", corpus, "--split", "9/1", "-o", tmp_path / "a").stderr
 
 
+def test_the_parts_of_a_split_are_named_for_their_scheme(run, corpus, tmp_path):
+    run("convert", corpus, "--split", "8/2", "--to", "bmes", "-o", tmp_path / "parts")
+    assert {path.name for path in (tmp_path / "parts").iterdir()} == {"train.bmes", "test.bmes"}
+
+
 def test_no_part_of_a_split_is_empty(run, tmp_path):
     result = run("convert", "-", "--split", "98/1/1", "-o", tmp_path, stdin="[a](XX)\nb\n[c](XX)")
     assert result.stderr.count(": 1 documents") == 3

@@ -68,8 +68,10 @@ def _write_parts(
         raise OnomaError("--split writes several files. Name a folder for them with -o.")
     folder = Path(writing["path"])
     wants_columns = writing["characters"] or writing["keep_text"]
-    format, _ = choose_format(None, writing.get("format"), writing.get("scheme"), wants_columns)
-    names = [part + extension_of(format) for part in _PARTS[len(shares)]]
+    asked = writing.get("format")
+    format, scheme = choose_format(None, asked, writing.get("scheme"), wants_columns)
+    extension = f".{scheme}" if scheme and scheme == asked else extension_of(format)
+    names = [part + extension for part in _PARTS[len(shares)]]
     for name in names:
         if (folder / name).exists():
             raise OnomaError(f"{folder / name} exists. Remove it, or name another folder with -o.")
