@@ -16,6 +16,8 @@ from benchmarks.store import Store
 from benchmarks.suites import QUICK_SUITES, SUITES, suite
 from benchmarks.trainings import trainings_table
 
+_AVERAGED = ("accuracy", "tradeoff")
+
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("names", nargs=-1, type=click.Choice(SUITES))
@@ -41,7 +43,9 @@ from benchmarks.trainings import trainings_table
     metavar="PATTERN",
     help="Train only the jobs that match, such as 'resume.*' or '*.fast.seed0'. Repeatable.",
 )
-@click.option("--seeds", type=click.IntRange(1), help="Default: 3 for accuracy, otherwise 1.")
+@click.option(
+    "--seeds", type=click.IntRange(1), help="Default: 3 for accuracy and tradeoff, else 1."
+)
 @click.option("--untimed", is_flag=True, help="Skip the timings, as on a busy machine.")
 @click.option("--list", "listing", is_flag=True, help="Name the jobs and stop.")
 def main(
@@ -63,7 +67,7 @@ def main(
     store = Store(CHECKOUT / "build/bench", corpora)
     plans = {
         name: Plan(
-            store, seeds or (3 if name == "accuracy" and not quick else 1), quick, not untimed
+            store, seeds or (3 if name in _AVERAGED and not quick else 1), quick, not untimed
         )
         for name in names or (QUICK_SUITES if quick else SUITES)
     }

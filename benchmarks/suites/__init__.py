@@ -9,7 +9,7 @@ from benchmarks.plan import Plan
 from benchmarks.report import Table, Target
 
 SUITES = (
-    *("accuracy", "speed", "memory", "scoring", "presets", "tasks", "nested"),
+    *("accuracy", "speed", "tradeoff", "memory", "scoring", "presets", "tasks", "nested"),
     *("transformers", "few", "rules", "supervision", "linking", "judicial", "serving"),
 )
 QUICK_SUITES = ("accuracy", "speed")
