@@ -41,6 +41,8 @@ def follow(words, run):
             assert set(re.findall(r"\w+", target)) <= set(extras["optional-dependencies"])
         case ["make", target, *_]:
             assert f"\n{target}:" in (ROOT / "Makefile").read_text("utf-8")
+        case ["curl" | "export", *_]:
+            pass  # These go with a server.
         case _ if NOT_RUN.search(" ".join(words)):
             name, *arguments = words[words.index("onoma") + 1 :]
             main.get_command(None, name).make_context(name, arguments)
