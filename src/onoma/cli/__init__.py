@@ -28,6 +28,8 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = import_module(f"onoma.cli.{cmd_name}").command
+        # By default, the list of commands cuts each summary off at the line's end.
+        command.short_help = (command.help or "").partition(".")[0] + "."
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

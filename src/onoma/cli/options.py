@@ -1,4 +1,4 @@
-"""The options that every command which reads or writes annotated files shares."""
+"""The options that several commands share."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -12,22 +12,26 @@ from onoma.formats.source import Column
 from onoma.schemes import SCHEMES
 
 Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+
+def stacked(*options: Decorator) -> Decorator:
+    """Several options as one decorator, in the order of the help."""
+    return lambda command: functools.reduce(lambda it, add: add(it), reversed(options), command)
+
 
 workers_option = click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="Cores to use. [default: all]"
 )
-
-
-def knowledge_options(command: Command) -> Command:
-    """Passes `rules` and `kb`, for `load`."""
-    rules = click.option(
+knowledge_options = stacked(
+    click.option(
         "--rules",
         multiple=True,
         metavar="FILE.toml",
         help="Dictionaries and patterns; alone, if MODEL is `none`. May be repeated.",
-    )
-    kb = click.option("--kb", metavar="FILE", help="A knowledge base to link entities to.")
-    return rules(kb(command))
+    ),
+    click.option("--kb", metavar="FILE", help="A knowledge base to link entities to."),
+)
 
 
 def _column(name: str) -> Column:
@@ -167,6 +171,4 @@ def _gathered(command: Command, group: str, options: dict[str, Any]) -> Command:
         given[group] = {name: value for name, value in values.items() if value not in (None, ())}
         return command(*arguments, **given)
 
-    for option in reversed(options.values()):
-        option(wrapper)
-    return wrapper
+    return stacked(*options.values())(wrapper)

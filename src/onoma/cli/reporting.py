@@ -1,13 +1,14 @@
 """What `evaluate`, `score` and `check` share: their options, and how results are put out."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 import msgspec
 
+from onoma.cli.options import stacked
 from onoma.doc import Doc
 from onoma.errors import OnomaError, Tally, log
 from onoma.evaluation.result import Evaluation, as_plain_data
@@ -19,27 +20,20 @@ from onoma.reports.tables import Report
 from onoma.reports.terminal import conlleval_lines, score_lines
 from onoma.schemes import REPAIR_POLICY
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
-
-
-def scoring_options(command: _Command) -> _Command:
-    """Adds `seed`, and the fields of `Output`."""
-    for option in (
-        click.option(
-            "--seed",
-            type=click.IntRange(0),
-            default=0,
-            metavar="N",
-            help="Seeds the bootstrap. [default: 0]",
-        ),
-        click.option("--conlleval", is_flag=True, help="Print just what conlleval prints."),
-        click.option("--report", metavar="OUT.html", help="Also write a page with the errors."),
-        json_option,
-    ):
-        command = option(command)
-    return command
+scoring_options = stacked(
+    json_option,
+    click.option("--report", metavar="OUT.html", help="Also write a page with the errors."),
+    click.option("--conlleval", is_flag=True, help="Print just what conlleval prints."),
+    click.option(
+        "--seed",
+        type=click.IntRange(0),
+        default=0,
+        metavar="N",
+        help="Seeds the bootstrap. [default: 0]",
+    ),
+)
+"""`seed`, and the fields of `Output`."""
 
 
 class Reader:

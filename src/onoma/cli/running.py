@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from onoma.cli.options import stacked
 from onoma.doc import Doc
 from onoma.errors import log, some_warnings, warn
 from onoma.formats import read
@@ -20,32 +21,20 @@ if TYPE_CHECKING:
 
 PATH = click.Path(path_type=Path)
 column_option = click.option("--column", metavar="NAME", help="The column of text in a table.")
-_RUN_OPTIONS = [
-    click.option("--seed", default=0, type=click.IntRange(0, 2**32)),
+run_options = stacked(
+    click.option("--seed", default=0, type=click.IntRange(0, 2**32), help="Default: 0."),
     click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps."),
     click.option("--resume", is_flag=True, help="Take up the same command where it was stopped."),
-]
-_MODEL_OPTIONS = [
+)
+model_options = stacked(
     click.option("--dev", type=PATH, help="Data to choose the model on. Default: a tenth of DATA."),
     click.option("-o", "--output", required=True, type=PATH, help="The model folder to write."),
     click.option("--preset", help="An architecture that `onoma info` lists. Default: standard."),
     click.option("--config", type=PATH, help="A TOML file that names the parts."),
     click.option("--epochs", type=click.IntRange(1), help="Default: suited to the amount of data."),
     click.option("--all-warnings", is_flag=True, help="List every flaw, not ten of each kind."),
-]
-
-
-def run_options(command: Callable[..., Any]) -> Any:
-    for option in reversed(_RUN_OPTIONS):
-        command = option(command)
-    return command
-
-
-def model_options(command: Callable[..., Any]) -> Any:
-    command = run_options(command)
-    for option in reversed(_MODEL_OPTIONS):
-        command = option(command)
-    return command
+    run_options,
+)
 
 
 def texts_of(files: Sequence[str], column: str | None, **options: Any) -> Iterator[Doc]:
