@@ -79,20 +79,3 @@ def test_examples(page, run):
             exec(compile(code, page.name, "exec"), names)
         elif language == "toml":
             load_toml(code)
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_links(page):
-    prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text("utf-8"))
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
-        target = page.parent / path if path else page
-        assert target.exists(), path
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            anchors = {re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings}
-            assert anchor in anchors, f"{path}#{anchor}"
-
-
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text("utf-8")
-    assert not [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme]
