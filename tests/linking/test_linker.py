@@ -143,5 +143,7 @@ def test_labels_on_one_span_share_a_link_and_unusable_types_are_reported(run, tm
     rules.write_text("[[dictionary]]\nlabel = ['ORG', 'BUYER']\nentries = ['Acme']")
     command = "tag", "none", "--rules", rules, "--kb", kb, "--text", "Acme"
     assert [e["kb_id"] for e in json.loads(run(*command).stdout)["entities"]] == ["1", "1"]
-    kb.write_text("id,name,type\n1,Acme,company")
+    kb.write_text("id,name,type\n1,Acme,city\n2,Acme,Company")
+    assert [e["kb_id"] for e in json.loads(run(*command).stdout)["entities"]] == ["2", "2"]
+    kb.write_text("id,name,type\n1,Acme,city")
     assert "Nothing will be linked" in run(*command).stderr

@@ -15,7 +15,7 @@ from onoma.formats.documents import office_kind
 from onoma.formats.files import numbered_lines, position
 from onoma.formats.json_rows import json_rows
 from onoma.formats.progress import progress
-from onoma.formats.sheets import MissingColumnError, cell_key, read_records
+from onoma.formats.sheets import MissingColumnError, cell_key, read_records, trimmed
 from onoma.formats.source import ReadOptions, Source, excerpt
 
 MAX_NAME = 500
@@ -32,7 +32,6 @@ _FIELDS = {spelling: field for field, own in _SPELLINGS.items() for spelling in 
 _SEPARATORS = re.compile(r"[|｜;；、\n]")
 _HAN_COMMA = re.compile(r"(?<=[\u3400-\u9fff])[,，]\s*(?=[\u3400-\u9fff])")
 _NOTHING = ("", "-", "—", "/", "无", "N/A", "n/a")
-_PADDING = " \t\r\n\xa0\u3000\u200b\ufeff"
 
 
 class Base(msgspec.Struct, frozen=True):
@@ -142,7 +141,7 @@ def _fields(row: Any) -> tuple[str, str, list[str], tuple[str, ...]]:
 
 def _single(row: dict[str, Any], columns: dict[str, list[str]], field: str) -> str:
     value = row[columns[field][0]] if columns[field] else None
-    if type(value) in (str, int) and (text := str(value).strip(_PADDING)):
+    if type(value) in (str, int) and (text := trimmed(str(value))):
         return text
     if value is None or isinstance(value, str):
         raise ValueError(f"The row {excerpt(row, 100)} has no {field}. Add one, or remove the row.")
@@ -164,4 +163,4 @@ def _listed(value: Any, column: str) -> list[str]:
     items = value if isinstance(value, list) else [value]
     if not all(type(item) in (str, int) for item in items):
         raise ValueError(f"{column} must be text or a list of texts, not {excerpt(value)}.")
-    return [text for item in items if (text := str(item).strip(_PADDING)) not in _NOTHING]
+    return [text for item in items if (text := trimmed(str(item))) not in _NOTHING]

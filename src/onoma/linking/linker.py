@@ -27,6 +27,12 @@ _CONTEXT = 200
 _HAN = re.compile("[\u3400-\u9fff]")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _UNSPOKEN = re.compile("[\u0300-\u036f'’.]")
+# Tables seldom use a model's words. The usual labels, and the other types that are open to them.
+_BROAD_LABELS = {
+    "org organization organisation": "company institution school 公司 企业 机构 组织 单位 学校",
+    "per person": "people human 人物 人名 人员 个人",
+    "loc location gpe": "place city country province 地点 地名 地区 城市 国家 省份",
+}
 
 
 class _Mention(NamedTuple):
@@ -125,6 +131,9 @@ class Linker:
 
     def _kinds_for(self, labels: frozenset[str]) -> Array:
         wanted = set(map(cell_key, labels))
+        for broad, types in _BROAD_LABELS.items():
+            if not wanted.isdisjoint(broad.split()):
+                wanted.update(broad.split(), types.split())
         return np.array([not types or not wanted.isdisjoint(types) for types in self._types])
 
     def _nearest(self, mention: _Mention) -> tuple[int, ...]:
