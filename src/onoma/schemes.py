@@ -154,11 +154,13 @@ def layer_entities(
 
     An entity fits no layer if it is discontinuous or has an edge inside a token.
     """
+    distinct = {entity.key: entity for entity in entities}.values()
+    if not distinct:
+        return [], []
     firsts = {start: index for index, (start, _) in enumerate(tokens)}
     lasts = {end: index + 1 for index, (_, end) in enumerate(tokens)}
     layers: list[list[Run]] = []
     unfit = []
-    distinct = {entity.key: entity for entity in entities}.values()
     for entity in sorted(distinct, key=lambda entity: (entity.start, -entity.end, entity.label)):
         if entity.fragments or entity.start not in firsts or entity.end not in lasts:
             unfit.append(entity)

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onoma import Doc, Entity
-from onoma.formats.highlight import Palette, as_html, as_pretty, write_html, write_pretty
+from onoma.formats import write
+from onoma.formats.highlight import Palette, as_html, as_pretty
 
 
 def pretty(text, *entities):
@@ -71,7 +72,11 @@ def test_each_label_covers_just_its_entity(cuts):
 
 def test_text_and_labels_stay_text_in_a_page(tmp_path):
     label = '"><img src=x>'
-    write_html([Doc("<script>alert(1)</script>", [Entity(0, 8, label)])], tmp_path / "out.html")
+    write(
+        [Doc("<script>alert(1)</script>", [Entity(0, 8, label)])],
+        tmp_path / "out.html",
+        format="html",
+    )
     marks = Marks((tmp_path / "out.html").read_text(encoding="utf-8"))
     assert not marks.tags & {"script", "img"}
     assert "<script>alert(1)</script>" in marks.text
@@ -80,7 +85,7 @@ def test_text_and_labels_stay_text_in_a_page(tmp_path):
 
 def test_control_characters_cannot_drive_the_terminal(tmp_path):
     doc = Doc("a\x1b[2J\x9b\r\u202eb\r\nc\ud800", [Entity(0, 1, "X\x1b]0;\n")])
-    write_pretty([doc], tmp_path / "out")
+    write([doc], tmp_path / "out", format="pretty")
     expected = r"[a](X\x1b]0;\n)\x1b[2J\x9b\r\u202eb" + "\nc\\ud800\n"
     assert (tmp_path / "out").read_bytes().decode() == expected
 
@@ -93,7 +98,7 @@ def test_a_terminal_gets_the_same_text_in_colour(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(Terminal()))
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("NO_COLOR", raising=False)
-    write_pretty([Doc("Ann left", [Entity(0, 3, "PER")])])
+    write([Doc("Ann left", [Entity(0, 3, "PER")])], format="pretty")
     shown = sys.stdout.buffer.getvalue().decode()
     assert shown.endswith("\x1b[0m left\n")
     assert re.sub(r"\x1b\[[\d;]+m", "", shown) == "[Ann](PER) left\n"

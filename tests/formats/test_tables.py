@@ -1,13 +1,13 @@
 import csv
+from functools import partial
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onoma import Doc, Entity, OnomaError
+from onoma import Doc, Entity, OnomaError, write
 from onoma.formats import table_writer
-from onoma.formats.table_writer import write_csv, write_xlsx
 from onoma.formats.tables import is_table, read_table
 
 DOCS = [
@@ -26,6 +26,7 @@ DOCS = [
     Doc("12 days", [Entity(0, 2, "N", value=12), Entity(0, 2, "S", value="12")], meta={"id": "b"}),
 ]
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "＝1", "{=1}", "https://example.org"]
+write_csv, write_xlsx = partial(write, format="csv"), partial(write, format="xlsx")
 WRITERS = pytest.mark.parametrize("write", [write_csv, write_xlsx])
 
 
@@ -107,7 +108,7 @@ def test_a_text_too_long_for_excel_is_never_cut(tmp_path):
     with pytest.raises(OnomaError, match=r"32,767 characters\. Write CSV or JSONL"):
         write_xlsx(docs, tmp_path / "t")
     assert list(tmp_path.iterdir()) == []
-    write_csv(docs, tmp_path / "t", problems.append)
+    write_csv(docs, tmp_path / "t", on_problem=problems.append)
     assert list(read_table(tmp_path / "t")) == docs
     assert [problem.kind for problem in problems] == ["excel-limit"]
 
@@ -147,3 +148,11 @@ def test_a_document_number_may_be_retyped_in_full_width(path):
     rows = "document,text,entity,label,start,end\n１,甲乙,甲,A,0,1\n1 ,甲乙,乙,B,1,2\n"
     path.write_bytes(rows.encode())
     assert [len(doc.entities) for doc in read_table(path)] == [2]
+
+
+def test_an_added_row_without_a_number_joins_its_document(tmp_path):
+    rows = [",Ann Bo Cy,Ann,P,0,3", "1,Ann Bo Cy,Bo,P,4,6", ",,Cy,P,7,9", "2,Di Ed,Di,P,0,2"]
+    rows += ["3,Di Ed,,,,", ",Fay,Fay,P,0,3", ",Di Ed,Ed,P,3,5"]
+    (tmp_path / "t.csv").write_text("\n".join(["document,text,entity,label,start,end", *rows]))
+    found = [[entity.text for entity in doc.entities] for doc in read_table(tmp_path / "t.csv")]
+    assert found == [["Ann", "Bo", "Cy"], ["Di"], ["Ed"], ["Fay"]]

@@ -83,3 +83,11 @@ def test_a_brat_folder_gives_annotated_and_new_texts_once_each(save):
     save("in/a.ann", "T1\tPER 0 2\t张伟\n")
     save("in/b.txt", "北京")
     assert [texts(path) for path in find_files(["in"])] == [["张伟\n来了"], ["北京"]]
+
+
+def test_a_column_may_be_a_key_of_json(save):
+    path = save("rows.jsonl", '{"id": 7, "body": "张三", "text": "other"}\n{"title": "none"}')
+    docs = read_texts(path, column="body")
+    assert next(docs) == Doc("张三", id=7, meta={"text": "other"})
+    with pytest.raises(OnomaError, match=r"rows\.jsonl:2: The row has no text under 'body'"):
+        next(docs)

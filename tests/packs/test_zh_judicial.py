@@ -9,6 +9,7 @@ import onoma
 from onoma.formats.hearings import hearings
 from onoma.formats.markup import parse_markup
 from onoma.packs import find
+from onoma.packs.zh_judicial import PACK
 from onoma.packs.zh_judicial.case_numbers import case_number
 
 EXAMPLE = Path(__file__).parents[2] / "examples/judicial/announcements.txt"
@@ -196,3 +197,12 @@ def test_the_model_is_small():
 @pytest.mark.parametrize(("name", "least"), [("notices", 0.92), ("reports", 0.85)])
 def test_f1(pack, corpora, name, least):
     assert onoma.evaluate(pack, onoma.read(corpora / f"judicial/{name}.jsonl")).f1 >= least
+
+
+@pytest.mark.parametrize("wall", ["\t", " | "])
+def test_a_name_does_not_run_on_from_the_cell_before(wall):
+    text = wall.join(["北京市", "宏达建材厂", "张伟", "李娜"])
+    cut = text.index("厂") + 1
+    spans = (0, cut, "ORG"), (cut + len(wall), len(text), "PERSON")
+    doc = onoma.Doc(text, [onoma.Entity(*span, source="model") for span in spans])
+    assert [entity.text for entity in PACK.mend(doc).entities] == ["宏达建材厂", "张伟", "李娜"]

@@ -117,11 +117,11 @@ def test_rules_alone_keep_a_document_and_survive_pickling(alone):
 
 
 def test_a_pack_adds_validators_and_a_step_which_blocks_reach(rules_file):
-    def finish(doc):
+    def mend(doc):
         return Doc(doc.text, [*doc.entities, Entity(0, 1, "N"), Entity(1, 2, "N")])
 
-    toml = listed("A", "cc") + "[values]\nN = 'upper'\n[[block]]\nregex = 'b'"
-    pack = Pack("test", "", rules_file(toml), None, {"upper": str.upper}, finish, ("N",))
+    toml = listed("A", "cc") + listed("N", "z") + "[values]\nN = 'upper'\n[[block]]\nregex = 'b'"
+    pack = Pack("test", "", rules_file(toml), None, {"upper": str.upper}, mend)
     (doc,) = read_rules(pack.rules, pack).tag(["ab cc"])
     assert [(e.text, e.value) for e in doc.entities] == [("a", "A"), ("cc", None)]
 

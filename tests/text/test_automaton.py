@@ -1,3 +1,5 @@
+import random
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -41,6 +43,12 @@ def test_a_large_list_is_read_in_parts_and_may_outgrow_its_table(monkeypatch):
     monkeypatch.setattr(automaton, "_ENTRIES_AT_ONCE", 7)
     entries = [chr(0x4E00 + number) * 5 for number in range(3000)]
     assert found(entries, " ".join(entries), Folding()) == entries
+
+
+def test_words_that_hash_alike_do_not_match():
+    """Among this many pairs, about nine share a hash of 31 bits."""
+    words = [f"{number:x}" for number in random.Random(0).sample(range(2**48), 280_000)]
+    assert found(words[::2], " ".join(words[1::2] + words[:1]), Folding()) == words[:1]
 
 
 def test_words_and_numbers_are_not_cut():

@@ -4,7 +4,7 @@ import re
 import tempfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import msgspec
 
@@ -14,7 +14,7 @@ from onoma.errors import Problem
 from onoma.formats.output import open_output
 from onoma.formats.rows import DOCSTART
 from onoma.formats.target import Target
-from onoma.formats.tokens import UNSPACED, has_chinese, join_words
+from onoma.formats.tokens import UNSPACED, join_words
 
 PLAIN = "plain"
 """In place of a scheme: the label alone on each token, as for parts of speech."""
@@ -69,38 +69,40 @@ def _sentences(docs: Iterable[Doc], target: Target, layered: bool) -> Iterator[_
         spans, features = _tokens(doc, entities, target)
         if not spans:
             continue
-        words = [_BREAKS.sub(" ", doc.text[start:end]) for start, end in spans]
+        line = _BREAKS.sub(" ", doc.text)
+        words = [line[start:end] for start, end in spans]
         layers = _layers(doc, entities, spans, target, layered)
         tags = [_tags(doc, layer, spans, scheme, target) for layer in layers]
-        comments = [f"# text = {_BREAKS.sub(' ', doc.text)}"] if target.keep_text else []
+        comments = [f"# text = {line}"] if target.keep_text else []
         if not warned and join_words(words, characters=True)[0] != doc.text:
             warned = True
             message = "Columns do not record the spacing between tokens. --keep-text adds it."
             target.on_problem(Problem("spacing", message, doc.place()))
-        rows = list(map("\t".join, zip(words, *features, strict=True)))
+        rows = list(map("\t".join, zip(words, *features, strict=True))) if features else words
         before, document = document, (doc.meta or {}).get("document")
         yield _Sentence(comments, rows, tags, isinstance(document, int) and document != before)
 
 
 def _tokens(
     doc: Doc, entities: Sequence[Entity], target: Target
-) -> tuple[list[Span], list[list[str]]]:
+) -> tuple[Sequence[Span], list[list[str]]]:
     """The document's tokens, cut wherever an entity starts or ends, and their features."""
     text = doc.text
     if not _NOT_SPACE.search(text) and not entities:
         return [], []
-    edges = sorted({edge for entity in entities for edge in (entity.start, entity.end)})
-    chinese = has_chinese(text) and 5 * len(_CHINESE.findall(text)) >= len(text)
-    given = doc.tokens or [match.span() for match in _TOKEN.finditer(text)]
-    covered = {edge for span in given for edge in span}
+    chinese = not doc.tokens and 5 * len(_CHINESE.findall(text)) >= len(text)
+    given = doc.tokens or ([] if chinese else [match.span() for match in _TOKEN.finditer(text)])
+    covered = set(chain.from_iterable(given if entities else ()))
+    edges = sorted({edge for entity in entities for edge in (entity.start, entity.end)} - covered)
     # An entity with white space at its edge needs the spaces as tokens.
     spaced = any(
         (e.start not in covered and text[e.start].isspace()) or text[e.end - 1].isspace()
         for e in entities
     )
-    if target.characters or (not doc.tokens and chinese) or spaced:
+    spans = given
+    if target.characters or chinese or spaced:
         spans = list(pairwise(range(len(text) + 1)))
-    else:
+    elif edges:
         spans = []
         for start, end in given:
             cuts = edges[bisect_right(edges, start) : bisect_left(edges, end)]

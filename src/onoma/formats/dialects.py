@@ -1,6 +1,7 @@
 """The JSON that each annotation tool and corpus writes, recognised row by row."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -29,7 +30,21 @@ class _Native(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_json(source: Source) -> Iterator[Doc]:
+    if source.options.text_key is not None:
+        return source.docs(partial(_text_under_key, source), json_rows(source))
     return resolve(_records(source), source.options, source.on_problem)
+
+
+def _text_under_key(source: Source, numbered: tuple[int, Any]) -> Doc:
+    (line, row), key = numbered, source.options.text_key
+    if not (isinstance(row, dict) and isinstance(row.get(key), str)):
+        raise source.error(line, f"The row has no text under {key!r}. Check --column.")
+    check_nesting(row, source, line)
+    return Doc(row.pop(key), id=_take_id(row), meta=_meta(row), origin=source.origin(line))
+
+
+def _take_id(row: Row) -> str | int | None:
+    return row.pop("id") if type(row.get("id")) in (str, int) else None
 
 
 def _records(source: Source) -> Iterator[Record]:
@@ -147,7 +162,7 @@ def _record(row: Row, source: Source, line: int, token_rows: TokenRows) -> Recor
         if "value" in mention.details:
             check_nesting(mention.details["value"], source, line)
     columns = _columns(rest, spans)
-    identifier = rest.pop("id") if type(rest.get("id")) in (str, int) else None
+    identifier = _take_id(rest)
     declared = rest.pop("offsets") if rest.get("offsets") in list(CONVENTIONS) else None
     doc = Doc(text, entities, identifier, spans, _meta(rest), columns, source.origin(line))
     return Record(doc, mentions, expected, declared)

@@ -13,8 +13,8 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from onoma.doc import Doc, Entity
-from onoma.formats.files import Source
 from onoma.formats.output import open_output
+from onoma.formats.target import Target
 
 NOTEBOOK_LIMIT = 20_000
 """The characters of one document that a notebook shows."""
@@ -50,18 +50,18 @@ class Palette(dict[str, int]):
 _notebook_palette = Palette()
 
 
-def write_html(docs: Iterable[Doc], path: Source | None = None) -> None:
+def write_html(docs: Iterable[Doc], target: Target) -> None:
     """Writes one page that needs no other file."""
     palette = Palette()
-    with open_output(path) as file:
+    with open_output(target.path) as file:
         file.write(_PAGE_START.format(style=stylesheet()))
         for doc in docs:
             file.write(f'<div class="onoma">{as_html(doc.text, doc.entities, palette)}</div>\n')
 
 
-def write_pretty(docs: Iterable[Doc], path: Source | None = None) -> None:
+def write_pretty(docs: Iterable[Doc], target: Target) -> None:
     """Writes `[Ann Lee](PER) left`, in colour if it goes to a terminal."""
-    with open_output(path) as file:
+    with open_output(target.path) as file:
         live = file.isatty()
         coloured = live and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         palette = Palette() if coloured else None

@@ -9,6 +9,7 @@ import msgspec
 from onoma.doc import Doc
 from onoma.errors import OnomaError
 from onoma.formats.output import open_output
+from onoma.formats.target import Target
 
 _encode = msgspec.json.Encoder().encode
 
@@ -39,7 +40,7 @@ def encode_row(row: dict[str, Any], doc: Doc) -> bytes:
         raise OnomaError(f"{place}: A value cannot be written as JSON. {error}.") from None
 
 
-def write_jsonl(docs: Iterable[Doc], path: str | None) -> None:
-    with open_output(path, binary=True) as file:
+def write_jsonl(docs: Iterable[Doc], target: Target) -> None:
+    with open_output(target.path, binary=True) as file:
         for doc in docs:
             file.writelines((encode_row(native_row(doc), doc), b"\n"))

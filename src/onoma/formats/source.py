@@ -31,6 +31,8 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
     offsets: str | None = None
     brackets: Mapping[str, str] | None = None
     """For markup, the label of each pair of brackets: `{"[]": "NAME"}`."""
+    text_key: str | None = None
+    """In JSON, the key of the text to tag. The rest of the row is not read as annotation."""
     keep_unfinished: bool = False
     """Also read the rows that an annotator rejected, skipped or has yet to do."""
     on_error: OnProblem = stop

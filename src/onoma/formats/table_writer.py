@@ -10,11 +10,12 @@ from typing import Any
 import msgspec
 
 from onoma.doc import Doc, Entity
-from onoma.errors import OnomaError, OnProblem, Problem, warn
+from onoma.errors import OnomaError, OnProblem, Problem
 from onoma.formats.files import Source
 from onoma.formats.output import open_output
 from onoma.formats.sheets import Cell, Record
 from onoma.formats.tables import FORMULA, OPTIONAL, REQUIRED, from_json
+from onoma.formats.target import Target
 
 EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
@@ -30,14 +31,12 @@ Table = tuple[list[str], Iterator[list[Cell]]]
 """A header and its rows."""
 
 
-def write_csv(
-    docs: Iterable[Doc], path: Source | None = None, on_problem: OnProblem = warn
-) -> None:
-    csv_of(_table(docs), path, on_problem)
+def write_csv(docs: Iterable[Doc], target: Target) -> None:
+    csv_of(_table(docs), target.path, target.on_problem)
 
 
-def write_xlsx(docs: Iterable[Doc], path: Source | None) -> None:
-    xlsx_of(_table(map(_within_cells, docs)), path)
+def write_xlsx(docs: Iterable[Doc], target: Target) -> None:
+    xlsx_of(_table(map(_within_cells, docs)), target.path)
 
 
 def csv_of(
@@ -48,11 +47,12 @@ def csv_of(
         if not file.isatty():
             file.write("\ufeff")
         writer = csv.writer(file)
-        writer.writerow(map(_escaped, header))
+        writer.writerow(_escaped(header))
         count, too_long = 1, False
         for row in rows:
-            count, too_long = count + 1, too_long or any(map(_overflows, row))
-            writer.writerow(map(_escaped, row))
+            count += 1
+            if 2 * writer.writerow(_escaped(row)) > EXCEL_CELL:
+                too_long = too_long or any(map(_overflows, row))
     if too_long or count > EXCEL_ROWS:
         excess = f"{EXCEL_CELL:,} characters in a cell" if too_long else f"{EXCEL_ROWS:,} rows"
         message = f"The table is complete, but Excel cannot show more than {excess}."
@@ -92,13 +92,13 @@ def xlsx_of(table: AbstractContextManager[Table], path: Source | None) -> None:
 @contextmanager
 def _table(docs: Iterable[Doc]) -> Iterator[Table]:
     """The header depends on every document, so they wait in a temporary file."""
-    keys: dict[str, None] = {}
+    keys: Record = {}
     used: set[str] = set()
     with tempfile.TemporaryFile() as spool:
         for doc in docs:
-            meta = {str(key): as_cell(value) for key, value in (doc.meta or {}).items()}
+            meta = {str(key): as_cell(value) for key, value in doc.meta.items()} if doc.meta else {}
             entities = list(map(_entity_cells, doc.entities))
-            keys.update(dict.fromkeys(meta))
+            keys.update(meta)
             used.update(*entities, ["id"] if doc.id is not None else [])
             spool.write(msgspec.json.encode([as_cell(doc.id), doc.text, meta, entities]) + b"\n")
         before = ["document", "id", "text"] if "id" in used else ["document", "text"]
@@ -112,9 +112,10 @@ def _table(docs: Iterable[Doc]) -> Iterator[Table]:
                 doc_id, text, meta, entities = msgspec.json.decode(line)
                 shared = [number, doc_id, text] if "id" in used else [number, text]
                 shared += [meta.get(key, "") for key in keys]
-                for cells in entities or [{}]:
+                for rank, cells in enumerate(entities or [{}]):
+                    if rank == 1:
+                        shared = ["" if len(str(cell)) > _REPEATED else cell for cell in shared]
                     yield shared + [cells.get(name, "") for name in after]
-                    shared = ["" if len(str(cell)) > _REPEATED else cell for cell in shared]
 
         yield before + carried + after, rows()
 
@@ -136,8 +137,8 @@ def as_cell(value: Any) -> Cell:
     return "" if value is None else msgspec.json.encode(value).decode()
 
 
-def _escaped(cell: Cell) -> Cell:
-    return "'" + cell if isinstance(cell, str) and FORMULA.match(cell) else cell
+def _escaped(row: Iterable[Cell]) -> list[Cell]:
+    return ["'" + c if c and isinstance(c, str) and FORMULA.match(c) else c for c in row]
 
 
 def _overflows(cell: Cell) -> bool:

@@ -44,11 +44,11 @@ def read_table(
     """The documents of a table in this layout, however its rows have been sorted or filtered."""
     last_rows = {}
     if not is_pipe(path):
-        records = _rows(path, encoding, lambda problem: None)
-        last_rows = {_document(record): origin for origin, record in records}
+        keyed = _by_document(_rows(path, encoding, lambda problem: None))
+        last_rows = {document: origin for document, origin, _ in keyed}
     pending: OrderedDict[object, list[tuple[Origin, Record]]] = OrderedDict()
-    for origin, record in _rows(path, encoding, on_problem):
-        pending.setdefault(_document(record), []).append((origin, record))
+    for document, origin, record in _by_document(_rows(path, encoding, on_problem)):
+        pending.setdefault(document, []).append((origin, record))
         while pending and pending[key := next(iter(pending))][-1][0] == last_rows.get(key):
             yield _doc(pending.pop(key), on_error)
     yield from (_doc(rows, on_error) for rows in pending.values())
@@ -70,7 +70,7 @@ def _rows(
 ) -> Iterator[tuple[Origin, Record]]:
     escaped = office_kind(path) is None
     for origin, record in read_records(path, REQUIRED, encoding, on_problem):
-        if escaped:
+        if escaped and "\0'" in "\0".join(["", *record, *map(str, record.values())]):
             record = {_unescaped(name): _unescaped(cell) for name, cell in record.items()}
         if next(iter(record)) in ("Document", "DOCUMENT"):  # The header has been restyled.
             record = {
@@ -79,9 +79,26 @@ def _rows(
         yield origin, record
 
 
-def _document(record: Record) -> object:
-    """What the rows of one document share."""
-    return cell_key(record.get("document", "")) or (record.get("id"), record["text"])
+def _by_document(rows: Iterator[tuple[Origin, Record]]) -> Iterator[tuple[object, Origin, Record]]:
+    """Each row after what the rows of its document share.
+
+    A row that was added with no number goes with the numbered row of the same text, the nearest
+    above or else below. With no text either, an entity goes with the row above.
+    """
+    by_number: dict[str, object] = {}
+    above: dict[int, object] = {}
+    unnumbered: dict[int, object] = {}
+    document: object = None
+    for origin, record in rows:
+        text = hash(record["text"])
+        if number := cell_key(record.get("document", "")):
+            document = by_number.get(number) or unnumbered.pop(text, number)
+            by_number[number] = above[text] = document
+        elif document is None or record["text"] != "" or record["label"] == "":
+            document = above.get(text) or (record.get("id"), record["text"])
+            if text not in above:
+                unnumbered[text] = document
+        yield document, origin, record
 
 
 def _doc(rows: list[tuple[Origin, Record]], on_error: OnProblem) -> Doc:

@@ -98,6 +98,9 @@ def _whole(path: Source, text: str) -> Doc:
 def _column(path: Source, name: str, encoding: str | None, on_problem: OnProblem) -> Iterator[Doc]:
     if office_kind(path) in ("docx", "pdf"):
         raise OnomaError(f"{name_of(path)}: This is not a table. Leave out --column.")
+    if suffix_of(path) not in _TABLES and detect_format(path, encoding) == "jsonl":
+        yield from read(path, encoding=encoding, on_problem=on_problem, text_key=name)
+        return
     for origin, record in read_records(path, [name], encoding, on_problem):
         text = str(record.pop(name))
         yield Doc(text, meta=record or None, origin=origin)

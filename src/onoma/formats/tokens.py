@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from operator import add
 
 from onoma.doc import Entity, Span
 
@@ -32,7 +33,7 @@ def join_words(words: Sequence[str], characters: bool = False) -> Tokenised:
     `characters` says that the file is character-level, which a sentence of digits cannot show.
     """
     text = "".join(words)
-    chinese = has_chinese(text) is not None
+    chinese = not text.isascii() and has_chinese(text) is not None
     spaces_given = " " in text and " " in words
     if len(text) == len(words) and (characters or chinese or spaces_given):
         if len(text) <= len(_CHARACTERS):
@@ -60,9 +61,8 @@ def space_words(words: Sequence[str], space_after: Sequence[bool]) -> Tokenised:
     pieces = [word + " " if gap else word for word, gap in zip(words, space_after, strict=True)]
     if pieces:
         pieces[-1] = words[-1]
-    starts = accumulate(map(len, pieces), initial=0)
-    spans = [(start, start + len(word)) for word, start in zip(words, starts, strict=False)]
-    return "".join(pieces), tuple(spans)
+    starts = list(accumulate(map(len, pieces), initial=0))
+    return "".join(pieces), tuple(zip(starts, map(add, starts, map(len, words)), strict=False))
 
 
 def align_words(words: Sequence[str], text: str) -> Tokenised | None:

@@ -24,10 +24,10 @@ from onoma.formats.files import (
     position,
 )
 from onoma.formats.progress import progress
+from onoma.formats.source import Line
 
 Matrix = NDArray[np.float32]
 _Blocks = Iterator[tuple[list[str], Matrix]]
-_Line = tuple[int, str]
 
 _BLOCK = 2048
 _PAIR = ("vocab.txt", "wordVectors.txt")
@@ -183,7 +183,7 @@ def _text_blocks(
 
 
 def _listed_words(
-    vocabulary: Path | None, encoding: str | None, top: list[_Line], width: int, name: str
+    vocabulary: Path | None, encoding: str | None, top: list[Line], width: int, name: str
 ) -> tuple[list[str] | None, int]:
     """The words and the width for rows of nothing but numbers."""
     if all(line.split()[0].isdigit() for _, line in top) and "." in top[0][1]:
@@ -213,7 +213,7 @@ def _word(line: str, width: int) -> str:
     return line[:end]
 
 
-def _parsed(rows: list[_Line], width: int, name: str) -> Matrix:
+def _parsed(rows: list[Line], width: int, name: str) -> Matrix:
     block = np.empty((len(rows), width), np.float32)
     with np.errstate(over="ignore"):
         for index, (number, row) in enumerate(rows):

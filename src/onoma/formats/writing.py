@@ -29,7 +29,6 @@ _WRITERS = {
 WRITE_FORMATS = tuple(_WRITERS)
 _SCHEME_NAMES = ("io", "iob1", "iob2", "bio", "bioes", "iobes", "bmes", "bilou")
 _ALIASES = {"conll": "columns", "tsv": "columns", "iob": "columns", "json": "jsonl", "htm": "html"}
-_LOSSLESS = ("native", "table_writer", "highlight")
 
 
 def write(
@@ -63,7 +62,7 @@ def write(
     module, function, _ = _WRITERS[format]
     writer = getattr(import_module(f"onoma.formats.{module}"), function)
     try:
-        writer(docs, name if module in _LOSSLESS else target)
+        writer(docs, target)
     except UnicodeEncodeError as error:
         around = error.object[max(error.start - 20, 0) : error.end + 20]
         raise OnomaError(

@@ -45,7 +45,7 @@ class Rules:
         self._matcher = Matcher(book.rules, known)
         claims = self._matcher.claims
         own = [claim.label for claim in claims if not claim.rule.blocks]
-        self._steps: list[Callable[[Doc], Doc]] = []
+        self._steps: list[Callable[[Doc], Doc]] = [pack.mend] if pack and pack.mend else []
         if book.short_forms:
             self._steps.append(
                 partial(with_short_forms, labels=book.short_forms, layers=book.layers)
@@ -53,9 +53,7 @@ class Rules:
         if book.contexts:
             self._steps.append(contexts := Contexts(book.contexts))
             own += contexts.labels
-        if pack and pack.finish:
-            self._steps.append(pack.finish)
-        self.labels = tuple(dict.fromkeys([*model_labels, *own, *(pack.labels if pack else ())]))
+        self.labels = tuple(dict.fromkeys([*model_labels, *own]))
         self._merger = Merger(claims, self.labels, book.layers, nested)
         self._exclusions = self._merger.exclusions(len(model_labels))
         self._labels = [claim.label for claim in claims]

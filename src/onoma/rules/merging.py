@@ -77,8 +77,8 @@ class Merger:
         """
         starts, ends, claims = rows.T
         given = claims >= self._first_given
-        order = np.lexsort((claims, starts, given, starts - ends, -self._table[claims, _STRENGTH]))
-        lengths = ends - starts
+        lengths, places = ends - starts, starts * len(self._table) + claims
+        order = np.lexsort((places, given - 2 * lengths, -self._table[claims, _STRENGTH]))
         room = min(lengths.sum(), size * len(self._layers) + lengths[given].sum())
         twins, links = np.full(len(rows), -1), np.empty((room + 1, 2), np.int32)
         heads = np.zeros(size, np.int32)

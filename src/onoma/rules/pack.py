@@ -17,7 +17,5 @@ class Pack(NamedTuple):
     model: Path | None
     validators: Mapping[str, Validator] = {}
     """These join the built-in ones, for the pack's rules and the user's."""
-    finish: Callable[[Doc], Doc] | None = None
-    """Runs on each document after merging and short forms, and before values and linking."""
-    labels: tuple[str, ...] = ()
-    """Those that only `finish` gives."""
+    mend: Callable[[Doc], Doc] | None = None
+    """Runs on each document after merging, and before short forms and contexts."""

@@ -22,9 +22,7 @@ _ENTRIES_AT_ONCE = 50_000
 class Trie:
     """Of sequences of numbers below 2**31, which are laid end to end."""
 
-    def __init__(self, codes: Ints, starts: Ints, opens: Array | None = None) -> None:
-        """Where `opens` is False, within a word, no other entry can start."""
-        opens = np.ones(len(codes), np.bool_) if opens is None else opens
+    def __init__(self, codes: Ints, starts: Ints) -> None:
         self._entries = np.zeros((len(starts) - 1, 2), np.int32)
         self._entries[:, _LENGTH] = np.diff(starts)
         # Many entries share their beginnings, so a large table is first tried at half the size.
@@ -32,46 +30,105 @@ class Trie:
             self._nodes = np.zeros((int(room * len(codes)) + 1024, 4), np.int32)
             self._nodes[_ROOT] = -1
             growing, tips = np.flatnonzero(self._entries[:, _LENGTH]), np.full(len(starts), _ROOT)
-            if _build(codes, starts, opens, growing, tips, self._nodes, self._entries):
+            if _build(codes, starts, growing, tips, self._nodes, self._entries):
                 break
 
     def find(self, codes: Ints, starts: Ints) -> Ints:
         """[matches, 3]: start, end and entry, overlapping ones too."""
-        view = View(codes, np.arange(len(codes), dtype=np.int32), starts)
-        return self.find_in(view, np.ones(len(codes) + 1, np.bool_))
-
-    def find_in(self, view: View, edges: Array) -> Ints:
-        """The same in the view's positions, for the matches that start and end at `edges`."""
-        capacity = len(view.codes) // 2
+        capacity = len(codes) // 2
         while True:
             out = np.empty((capacity, 3), np.int64)
-            count = _search(*view, edges, self._nodes, self._entries, out)
+            count = _search(codes, starts, self._nodes, self._entries, out)
             if count <= capacity:
                 return out[:count]
             capacity = count
 
 
 class Automaton:
-    """A trie of strings, which it folds as it does the texts."""
+    """A trie of strings, which it folds as it does the texts.
+
+    Where only whole words match, each word of ASCII is one step, by its hash. A checksum of each
+    entry then catches the words that merely hash alike.
+    """
 
     def __init__(self, entries: Sequence[str], folding: Folding, *, whole_words: bool) -> None:
         self._folding, self._whole_words = folding, whole_words
-        size = sum(map(len, entries))
-        codes, opens = np.empty(size, np.uint32), np.ones(size, np.bool_)
-        starts = np.zeros(len(entries) + 1, np.int64)
+        # Without their spaces, an entry and a text may have different words.
+        self._by_word = whole_words and folding.spaces != DROP
+        self._checksums = np.empty(len(entries), np.uint32)
+        keys, starts = [np.empty(0, np.uint32)], np.zeros(len(entries) + 1, np.int64)
         for first in range(0, len(entries), _ENTRIES_AT_ONCE):
-            batch = Batch(entries[first : first + _ENTRIES_AT_ONCE])
-            view, base = batch.view(folding), starts[first]
-            starts[first : first + len(view.starts)] = base + view.starts
-            codes[base : base + len(view.codes)] = view.codes
-            # Without their spaces, an entry and a text may have different words.
-            if whole_words and folding.spaces != DROP:
-                opens[base : base + len(view.codes)] = batch.word_edges()[view.positions]
-        self._trie = Trie(codes, starts, opens)
+            view = Batch(entries[first : first + _ENTRIES_AT_ONCE]).view(folding)
+            steps = self._steps(view)
+            keys.append(steps.codes.copy())
+            starts[first : first + len(steps.starts)] = starts[first] + steps.starts
+            _fill_checksums(view.codes, view.starts, self._checksums[first:])
+        self._trie = Trie(np.concatenate(keys), starts)
 
     def __call__(self, batch: Batch) -> Ints:
+        """[matches, 3]: start and end in the batch, and entry."""
+        view = batch.view(self._folding)
+        steps = self._steps(view)
+        rows = self._trie.find(steps.codes, steps.starts)
         edges = batch.word_edges() if self._whole_words else np.ones(len(batch.kinds) + 1, np.bool_)
-        return self._trie.find_in(batch.view(self._folding), edges)
+        return rows[: _keep_true(rows, steps.positions, *view[:2], edges, self._checksums)]
+
+    def _steps(self, view: View) -> View:
+        """A view of the view. Its positions have one more, for the end."""
+        size = len(view.codes)
+        out = View(np.empty(size, np.uint32), np.empty(size + 1, np.int32), view.starts.copy())
+        count = _join_words(view.codes, view.starts, self._by_word, *out)
+        return out._replace(codes=out.codes[:count])
+
+
+@compiled
+def _join_words(
+    codes: Ints, starts: Ints, by_word: bool, keys: Ints, firsts: Ints, key_starts: Ints
+) -> int:
+    count = 0
+    for text in range(len(starts) - 1):
+        in_word = False
+        for at in range(starts[text], starts[text + 1]):
+            code = codes[at]
+            lettered = by_word and (97 <= code | 32 <= 122 or 48 <= code <= 57)
+            if in_word and lettered:
+                keys[count - 1] = ((keys[count - 1] ^ code << 8) * 0x01000193 + code) & 0x7FFFFFFF
+            else:
+                keys[count], firsts[count] = code, at
+                count += 1
+            in_word = lettered
+        key_starts[text + 1] = count
+    firsts[count] = len(codes)
+    return count
+
+
+@compiled
+def _checksum(codes: Ints, start: int, end: int) -> int:
+    total = 0
+    for at in range(start, end):
+        total = ((total + codes[at]) * 0x2545F491) & 0xFFFFFFFF
+    return total
+
+
+@compiled
+def _fill_checksums(codes: Ints, starts: Ints, out: Ints) -> None:
+    for entry in range(len(starts) - 1):
+        out[entry] = _checksum(codes, starts[entry], starts[entry + 1])
+
+
+@compiled
+def _keep_true(
+    rows: Ints, firsts: Ints, codes: Ints, positions: Ints, edges: Array, checksums: Ints
+) -> int:
+    """Move the true matches to the front, and from steps to the positions of the texts."""
+    count = 0
+    for row in range(len(rows)):
+        first, stop, entry = firsts[rows[row, 0]], firsts[rows[row, 1]], rows[row, 2]
+        start, end = positions[first], positions[stop - 1] + 1
+        if edges[start] and edges[end] and _checksum(codes, first, stop) == checksums[entry]:
+            rows[count, 0], rows[count, 1], rows[count, 2] = start, end, entry
+            count += 1
+    return count
 
 
 @compiled
@@ -89,8 +146,8 @@ def _slot(nodes: Ints, parent: int, code: int) -> int:
 
 
 @compiled
-def _step(nodes: Ints, node: int, code: int, opens: bool) -> int:
-    while node > (0 if opens else _ROOT):
+def _step(nodes: Ints, node: int, code: int) -> int:
+    while node > 0:
         slot = _slot(nodes, node, code)
         if nodes[slot, _PARENT]:
             return slot
@@ -100,7 +157,7 @@ def _step(nodes: Ints, node: int, code: int, opens: bool) -> int:
 
 @compiled
 def _build(
-    codes: Ints, starts: Ints, opens: Array, growing: Ints, tips: Ints, nodes: Ints, entries: Ints
+    codes: Ints, starts: Ints, growing: Ints, tips: Ints, nodes: Ints, entries: Ints
 ) -> bool:
     """All entries grow a character at a time, so a new node's fallback is complete already.
 
@@ -116,9 +173,7 @@ def _build(
             if not nodes[node, _PARENT]:
                 if (room := room - 1) < 0:
                     return False
-                fallback = _step(
-                    nodes, nodes[parent, _FALLBACK], code, opens[starts[entry] + depth]
-                )
+                fallback = _step(nodes, nodes[parent, _FALLBACK], code)
                 nodes[node, _PARENT], nodes[node, _CODE] = parent, code
                 nodes[node, _FALLBACK], nodes[node, _ENTRY] = fallback, nodes[fallback, _ENTRY]
             if entries[entry, _LENGTH] == depth + 1:
@@ -131,21 +186,17 @@ def _build(
 
 
 @compiled
-def _search(
-    codes: Ints, positions: Ints, starts: Ints, edges: Array, nodes: Ints, entries: Ints, out: Ints
-) -> int:
+def _search(codes: Ints, starts: Ints, nodes: Ints, entries: Ints, out: Ints) -> int:
     count = 0
     for text in range(len(starts) - 1):
         node = _ROOT
-        for at in range(starts[text], starts[text + 1]):
-            node = _step(nodes, node, codes[at], edges[positions[at]])
-            end = positions[at] + 1
-            entry = nodes[node, _ENTRY] if edges[end] else -1
+        for end in range(starts[text] + 1, starts[text + 1] + 1):
+            node = _step(nodes, node, codes[end - 1])
+            entry = nodes[node, _ENTRY]
             while entry >= 0:
-                start = positions[at + 1 - entries[entry, _LENGTH]]
-                if edges[start]:
-                    if count < len(out):
-                        out[count, 0], out[count, 1], out[count, 2] = start, end, entry
-                    count += 1
+                if count < len(out):
+                    out[count, 0] = end - entries[entry, _LENGTH]
+                    out[count, 1], out[count, 2] = end, entry
+                count += 1
                 entry = entries[entry, _NEXT]
     return count

@@ -32,13 +32,18 @@ class Characters(NamedTuple):
 
 
 def normalise(text: str) -> Characters:
+    codes, kinds = codes_and_kinds(text)
+    return Characters(_cased.take(codes), _folded.take(codes), kinds, codes)
+
+
+def codes_and_kinds(text: str) -> tuple[Ints, Ints]:
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     kinds = _kinds.take(codes)
     if np.count_nonzero(kinds) < len(kinds):
         for code in set(codes[kinds == 0].tolist()):
             _describe(code)
         kinds = _kinds.take(codes)
-    return Characters(_cased.take(codes), _folded.take(codes), kinds, codes)
+    return codes, kinds
 
 
 def _describe(code: int) -> None:

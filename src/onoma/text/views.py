@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from onoma.arrays import Array, Ints, compiled
-from onoma.text.characters import DIGIT, INVISIBLE, LOWER, MARK, normalise
+from onoma.text.characters import DIGIT, INVISIBLE, LOWER, MARK, codes_and_kinds
 
 # What becomes of white space. The latter two also drop invisible characters.
 KEEP, COLLAPSE, DROP = range(3)
@@ -51,8 +51,7 @@ class Batch:
         self.whole = "".join(texts)
         self.starts = np.zeros(len(texts) + 1, np.int64)
         np.fromiter(map(len, texts), np.int64, len(texts)).cumsum(out=self.starts[1:])
-        self.kinds = normalise(self.whole).kinds
-        self._codes = np.frombuffer(self.whole.encode("utf-32-le", "surrogatepass"), np.uint32)
+        self._codes, self.kinds = codes_and_kinds(self.whole)
 
     def view(self, folding: Folding) -> View:
         size, table = len(self._codes), _table(folding.case, folding.width)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from onoma.packs.zh_judicial.case_numbers import case_number
+from onoma.packs.zh_judicial.cells import within_cells
 from onoma.rules import Pack
 
 _FOLDER = Path(__file__).parent
@@ -13,4 +14,5 @@ PACK = Pack(
     rules=_FOLDER / "rules.toml",
     model=_FOLDER / "model",
     validators={"case_number": case_number},
+    mend=within_cells,
 )
