@@ -56,7 +56,8 @@ class Automaton:
         # Without their spaces, an entry and a text may have different words.
         self._by_word = whole_words and folding.spaces != DROP
         self._checksums = np.empty(len(entries), np.uint32)
-        keys, starts = [np.empty(0, np.uint32)], np.zeros(len(entries) + 1, np.int64)
+        keys: list[Ints] = [np.empty(0, np.uint32)]
+        starts = np.zeros(len(entries) + 1, np.int64)
         for first in range(0, len(entries), _ENTRIES_AT_ONCE):
             view = Batch(entries[first : first + _ENTRIES_AT_ONCE]).view(folding)
             steps = self._steps(view)
