@@ -11,6 +11,7 @@ from benchmarks.report import Table, Target
 SUITES = (
     *("accuracy", "speed", "tradeoff", "memory", "scoring", "presets", "tasks", "nested"),
     *("transformers", "few", "rules", "supervision", "linking", "judicial", "serving"),
+    "annotating",
 )
 QUICK_SUITES = ("accuracy", "speed")
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from onoma.formats import read, write
     from onoma.loading import load
     from onoma.recognizer import Recognizer
+    from onoma.suggesting import suggest
     from onoma.training import train
     from onoma.training.distilling import distill
     from onoma.training.pretraining import pretrain
@@ -30,6 +31,7 @@ __all__ = [
     "pretrain",
     "read",
     "score",
+    "suggest",
     "train",
     "write",
 ]
@@ -42,6 +44,7 @@ _HOMES = {
     "pretrain": "training.pretraining",
     "read": "formats",
     "score": "evaluation",
+    "suggest": "suggesting",
     "train": "training",
     "write": "formats",
 }

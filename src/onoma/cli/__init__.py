@@ -14,7 +14,7 @@ from onoma.errors import OnomaError, log
 
 COMMANDS = [
     *("train", "tag", "evaluate", "score", "convert", "check"),
-    *("generate", "pretrain", "distill", "serve", "info"),
+    *("generate", "pretrain", "distill", "suggest", "serve", "info"),
 ]
 
 
