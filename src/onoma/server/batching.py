@@ -80,8 +80,8 @@ class _Lane:
             done.add_done_callback(partial(self._finish, batch))
 
     def _take(self) -> list[_Job]:
-        batch, rest = [], max(0, self._size - _BATCH)
-        while self._waiting and self._size >= rest:
+        batch, before = [], self._size
+        while self._waiting and before - self._size < _BATCH:
             batch.append(job := next(iter(self._waiting.values())))
             self._remove(job.answer)
         return batch

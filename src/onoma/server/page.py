@@ -34,7 +34,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-_MOST_PROBLEMS = 10
 
 
 class _Upload(msgspec.Struct):
@@ -129,7 +128,7 @@ def _read(data: bytearray, upload: _Upload, limit: int) -> tuple[list[Doc], list
                 raise too_large("The file", MAX_TEXTS, "texts")
         if not size:
             raise OnomaError(f"{path}: The file is empty: it holds no text to tag.")
-    return docs, [_reworded(problem, path, upload.name) for problem in problems[:_MOST_PROBLEMS]]
+    return docs, [_reworded(problem, path, upload.name) for problem in problems]
 
 
 def _table(body: bytearray) -> Response:
