@@ -249,7 +249,9 @@ def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     for name in ("encoder", "head", "training"):
         old, new = base.get(name, {}), changes.get(name)
         # Another kind of encoder has other keys, so it starts afresh.
-        if isinstance(new, dict) and (name != "encoder" or new.get("kind") in (None, old.get("kind"))):
+        if isinstance(new, dict) and (
+            name != "encoder" or new.get("kind") in (None, old.get("kind"))
+        ):
             merged[name] = old | new
     return merged
 

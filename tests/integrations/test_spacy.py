@@ -23,6 +23,8 @@ certain = true
 class Given:
     """Stands in for a model that finds these entities."""
 
+    labels = ("SYM", "PERSON", "DEFENDANT")
+
     def __init__(self, *entities):
         self.entities = entities
 
@@ -107,6 +109,11 @@ def test_nested_and_discontinuous_entities_are_in_the_spans(english):
     assert whole._.onoma["text"] == "左手 疼"
     fragments = [span.text for span in doc.spans["onoma_fragments"] if span.id == whole.id]
     assert fragments == ["左手", "疼"]
+
+
+def test_ents_take_the_first_of_the_models_labels(english):
+    doc = annotated(english("Ann"), Entity(0, 3, "DEFENDANT"), Entity(0, 3, "PERSON"))
+    assert [span.label_ for span in doc.ents] == ["PERSON"]
 
 
 @pytest.mark.parametrize(("overwrite", "expected"), [(False, "OLD"), (True, "NEW")])

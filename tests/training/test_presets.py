@@ -1,6 +1,5 @@
 """The contract that every preset, and every combination of parts, keeps."""
 
-import numpy as np
 import pytest
 from msgspec.structs import replace
 

@@ -74,15 +74,13 @@ def command(
     if (resume or ray or address) and (texts or is_stream(output)):
         raise OnomaError("--resume and --ray go from files to a place that -o names. Give both.")
     open_model = partial(load, model, rules=rules, kb=kb)
-    sources = [model, *rules, *filter(None, [kb])]
     reading = dict(reading, whole=whole, column=column)
     if ray or address:
-        protect([*files, *sources], output)
         ray_options = {"address": address, "workers": workers, "resume": resume}
         _on_ray(open_model, files or ("-",), reading | ray_options, writing)
         return
     paths = [] if texts else input_files(files or ("-",), tables_only=column is not None)
-    protect([*paths, *sources], output)
+    protect([*paths, model, *rules, *filter(None, [kb])], output)
     recognizer = open_model()
     if texts:
         write(recognizer.tag_many(list(map(_argument_text, texts)), workers), **writing)

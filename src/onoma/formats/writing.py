@@ -64,11 +64,15 @@ def write(
     try:
         writer(docs, target)
     except UnicodeEncodeError as error:
-        around = error.object[max(error.start - 20, 0) : error.end + 20]
-        raise OnomaError(
-            f"The text {around!r} holds half of a surrogate pair, which {format} cannot. "
-            "Remove it, or write JSONL."
-        ) from None
+        raise unencodable(error, format) from None
+
+
+def unencodable(error: UnicodeEncodeError, format: str) -> OnomaError:
+    around = error.object[max(error.start - 20, 0) : error.end + 20]
+    return OnomaError(
+        f"The text {around!r} holds half of a surrogate pair, which {format} cannot. "
+        "Remove it, or write JSONL."
+    )
 
 
 def choose_format(

@@ -3,11 +3,13 @@
 import logging
 import os
 import pickle
+import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache, partial
 from typing import Any
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 import ray
 import ray.data
@@ -17,13 +19,16 @@ from onoma.integrations.tables import tag_table
 from onoma.recognizer import Recognizer
 from onoma.runtime.threads import all_cores
 
-_PRIVATE = {
+_LOCAL = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # Despite its name, this holds on Linux too. Every port is then on loopback, and Ray does not
     # look for the machine's address.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_worker_niceness": "0",  # Or any other busy program would starve the workers.
 }
 _OBJECT_STORE_BYTES_A_CORE = 128 << 20
+_PATIENCE = 10
+"""Seconds for a cluster's head to answer."""
 
 
 @contextmanager
@@ -34,13 +39,12 @@ def connect(address: str | None = None, workers: int | None = None) -> Iterator[
     """
     if ray.is_initialized():
         raise OnomaError("This process is connected to Ray already. Leave out `connect`.")
-    if address and "://" in address:
-        raise OnomaError(
-            f"{address}: Ray Data does not work through Ray Client or the dashboard. Run this on "
-            "a machine of the cluster, or through `ray job submit`, with the address `auto`."
-        )
     with ExitStack() as stack:
-        options = {"address": address} if address not in (None, "local") else _local(stack, workers)
+        options = _local(stack, workers) if address in (None, "local") else _joining(str(address))
+        # Or each job would begin with a false alarm about the arguments of Ray Data's own actors.
+        stack.enter_context(
+            patch.dict(os.environ, {"RAY_BACKEND_LOG_LEVEL": "fatal", **os.environ})
+        )
         stack.callback(ray.shutdown)
         talkative = logging.getLogger("ray.data")
         stack.callback(talkative.setLevel, talkative.level)
@@ -48,10 +52,7 @@ def connect(address: str | None = None, workers: int | None = None) -> Iterator[
         try:
             ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
         except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
-            raise OnomaError(
-                f"Ray at {address or 'this machine'} cannot be used: {error} "
-                "An address is `auto` or HOST:PORT, given on a machine of the cluster."
-            ) from None
+            raise _unusable(address or "local", error) from None
         yield
 
 
@@ -59,6 +60,7 @@ def tag_dataset(
     model: Recognizer, dataset: ray.data.Dataset, column: str = "text", batch_size: int = 4096
 ) -> ray.data.Dataset:
     """The dataset with a column `entities`. The workers need Onoma, but not the model's files."""
+    # Tasks, since actors would hold their cores even while the dataset's other steps need them.
     tag = partial(_tag_batch, shared=share_model(model), column=column)
     return dataset.map_batches(tag, batch_format="pyarrow", batch_size=batch_size)
 
@@ -71,10 +73,7 @@ def share_model(model: Recognizer) -> Any:
 
 @lru_cache(maxsize=1)
 def shared_model(shared: Any) -> Recognizer:
-    """A worker keeps the model between its tasks.
-
-    Actors would do so too, but they hold their cores even while reading and writing need them.
-    """
+    """A worker keeps the model between its tasks."""
     model: Recognizer = pickle.loads(ray.get(shared))
     return model
 
@@ -84,7 +83,7 @@ def _tag_batch(table: Any, shared: Any, column: str) -> Any:
 
 
 def _local(stack: ExitStack, workers: int | None) -> dict[str, Any]:
-    stack.enter_context(patch.dict(os.environ, _PRIVATE))
+    stack.enter_context(patch.dict(os.environ, _LOCAL))
     stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
     # Even with no dashboard and no statistics, this server asks the metadata addresses of three
     # clouds where it is running. Ray has no setting for that, and Ray Data does without it.
@@ -98,3 +97,24 @@ def _local(stack: ExitStack, workers: int | None) -> dict[str, Any]:
         "include_dashboard": False,
         "object_store_memory": (cores + 2) * _OBJECT_STORE_BYTES_A_CORE,
     }
+
+
+def _joining(address: str) -> dict[str, Any]:
+    if "://" in address:
+        raise _unusable(address, "Ray Data works through neither Ray Client nor the dashboard")
+    if address != "auto":
+        try:  # Ray would go on trying for minutes.
+            parts = urlsplit(f"//{address}")
+            if not (parts.hostname and parts.port):
+                raise ValueError("a host or a port is missing")
+            socket.create_connection((parts.hostname, parts.port), _PATIENCE).close()
+        except (OSError, ValueError) as error:
+            raise _unusable(address, error) from None
+    return {"address": address}
+
+
+def _unusable(address: str, cause: object) -> OnomaError:
+    return OnomaError(
+        f"The Ray cluster at {address} cannot be used ({cause}). Run this on one of its machines, "
+        "or through `ray job submit`, and give `auto` or its head's HOST:PORT as the address."
+    )

@@ -1,6 +1,6 @@
 """From files to a folder of tagged shards, through Ray Data.
 
-One task reads each file and cuts it into pieces, and another tags each piece. A piece's name comes
+One task reads each file and cuts it into pieces, and actors tag the pieces. A piece's name comes
 from its place in the input and is its shard's name too. So however often a task is run, and across
 interrupted runs, each document comes out once.
 """
@@ -24,6 +24,7 @@ from onoma.formats.files import Source, is_parquet
 from onoma.formats.native import encode_row, native_row
 from onoma.formats.progress import progress
 from onoma.formats.texts import read_texts
+from onoma.formats.writing import unencodable
 from onoma.integrations.cluster import connect, share_model, shared_model
 from onoma.integrations.storage import SHARD, Input, Shards, find_inputs
 from onoma.integrations.tables import tag_table
@@ -49,6 +50,10 @@ class _Job(NamedTuple):
     piece_size: int
     folder: str
     model: Any
+
+    @property
+    def column(self) -> str:
+        return self.reading.get("column") or "text"
 
 
 class _Piece(NamedTuple):
@@ -94,8 +99,7 @@ def tag_files(
     shards = Shards(os.fspath(output))
     if done := shards.begin(work, resume):
         log.info("Continuing after the %s shards of an interrupted run.", f"{len(done):,}")
-    # A larger job has both more pieces, which even out the workers' loads, and larger ones.
-    piece_size = min(max(48 * math.isqrt(size), _PIECE[0]), _PIECE[1])
+    piece_size = _piece_size(model, size)
     with nullcontext() if ray.is_initialized() else connect(address, workers):
         job = _Job(shards, to, reading, piece_size, str(Path.cwd()), share_model(model))
         sizes = _collect(_run(job, files, done, workers), shards, on_problem)
@@ -103,8 +107,17 @@ def tag_files(
     return sum(sizes.values())
 
 
+def _piece_size(model: Recognizer, input_bytes: int) -> int:
+    """A larger job has both more pieces, which even out the workers' loads, and larger ones."""
+    size = min(max(32 * math.isqrt(input_bytes), _PIECE[0]), _PIECE[1])
+    is_slow = model.has_network and model.card.config.language_model
+    return size // 20 if is_slow else size
+
+
 def _run(job: _Job, files: list[Input], done: set[str], workers: int | None) -> Iterator[Any]:
-    cores = workers or int(ray.cluster_resources().get("CPU", 1))
+    cores = int(ray.cluster_resources().get("CPU", 1))
+    most = workers or cores
+    least = min(most, cores, math.ceil(sum(file.size for file in files) / job.piece_size))
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
     dataset: ray.data.Dataset = ray.data.from_arrow(list(map(_block, enumerate(files))))
     dataset.context.target_max_block_size = 1  # A piece goes on as soon as it has been read.
@@ -114,13 +127,14 @@ def _run(job: _Job, files: list[Input], done: set[str], workers: int | None) -> 
         batch_format="pyarrow",
         # A reader mostly waits for the taggers, so it must not keep a core from them.
         num_cpus=0,
-        compute=ray.data.TaskPoolStrategy(size=math.ceil(cores / 4)),
+        compute=ray.data.TaskPoolStrategy(size=math.ceil(most / 4)),
         label_selector=None if all(file.store for file in files) else here,
     ).map_batches(
-        partial(_each, partial(_tag, job)),
+        _Tagger,
+        fn_constructor_args=[job],
         batch_format="pyarrow",
         num_cpus=1,
-        compute=ray.data.TaskPoolStrategy(size=workers),
+        compute=ray.data.ActorPoolStrategy(min_size=least, max_size=most),
     )
     for block in dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
         yield from _items(block)
@@ -131,7 +145,7 @@ def _collect(results: Iterator[Any], shards: Shards, on_problem: OnProblem) -> d
     sizes, total = {}, 0
     with progress("Tagging", None) as show:
         for result in results:
-            if isinstance(result, OnomaError):
+            if isinstance(result, Exception):
                 raise result
             if isinstance(result, Problem):
                 on_problem(result)
@@ -159,7 +173,7 @@ def _pieces(job: _Job, path: str, on_problem: OnProblem) -> Iterator[Any]:
         return _cut(docs, lambda doc: len(doc.text) + _ROW, job.piece_size)
 
     def weigh(table: pa.Table) -> int:
-        texts = parquet.texts_of(table, job.reading.get("column") or "text", path)
+        texts = parquet.texts_of(table, job.column, path)
         return sum(map(len, texts)) + _ROW * len(texts)
 
     runs = _cut(parquet.tables(path, 64), weigh, job.piece_size)
@@ -178,24 +192,31 @@ def _cut(items: Iterable[_Item], weigh: Callable[[_Item], int], size: int) -> It
         yield run
 
 
-def _tag(job: _Job, piece: Any) -> Iterator[Any]:
-    if not isinstance(piece, _Piece):
-        yield piece
-        return
-    data = _tagged(job, piece.rows)
-    if job.shards.is_shared:
-        job.shards.put(piece.name, data)
-    yield _Shard(piece.name, len(piece.rows), None if job.shards.is_shared else data)
+class _Tagger:
+    """An actor, which is sent its next piece while it works. A task would wait for it."""
 
+    def __init__(self, job: _Job) -> None:
+        self._job, self._model = job, shared_model(job.model)
 
-def _tagged(job: _Job, rows: list[Doc] | pa.Table) -> bytes:
-    model = shared_model(job.model)
-    if not isinstance(rows, list):
-        return parquet.encode(tag_table(model, rows, job.reading.get("column") or "text"))
-    docs = model.tag_many(rows, workers=1)
-    if job.format == "parquet":
-        return parquet.encode(parquet.table_of(list(docs)))
-    return b"".join(encode_row(native_row(doc), doc) + b"\n" for doc in docs)
+    def __call__(self, block: pa.Table) -> Iterator[pa.Table]:
+        yield from _each(self._tag, block)
+
+    def _tag(self, piece: Any) -> Iterator[Any]:
+        if not isinstance(piece, _Piece):
+            yield piece
+            return
+        shards, data = self._job.shards, self._encoded(piece.rows)
+        if shards.is_shared:
+            shards.put(piece.name, data)
+        yield _Shard(piece.name, len(piece.rows), None if shards.is_shared else data)
+
+    def _encoded(self, rows: list[Doc] | pa.Table) -> bytes:
+        if not isinstance(rows, list):
+            return parquet.encode(tag_table(self._model, rows, self._job.column))
+        docs = self._model.tag_many(rows, workers=1)
+        if self._job.format == "parquet":
+            return parquet.encode(parquet.table_of(list(docs)))
+        return b"".join(encode_row(native_row(doc), doc) + b"\n" for doc in docs)
 
 
 def _each(step: Callable[[Any], Iterator[Any]], block: pa.Table) -> Iterator[pa.Table]:
@@ -203,8 +224,10 @@ def _each(step: Callable[[Any], Iterator[Any]], block: pa.Table) -> Iterator[pa.
     try:
         for item in _items(block):
             yield from map(_block, step(item))
-    except OnomaError as error:
+    except (OnomaError, OSError) as error:
         yield _block(error)
+    except UnicodeEncodeError as error:
+        yield _block(unencodable(error, "parquet"))
 
 
 def _block(item: object) -> pa.Table:

@@ -130,6 +130,9 @@ class Component:
         earlier = () if self._overwrite else doc.ents
         taken = {index for span in earlier for index in range(span.start, span.end)}
         free = [span for span in whole if taken.isdisjoint(range(span.start, span.end))]
+        # Of two labels on one span the first wins, so a kind such as PERSON comes before its role.
+        ranks = {label: rank for rank, label in enumerate(self.labels)}
+        free.sort(key=lambda span: ranks.get(span.label_, len(ranks)))
         doc.set_ents([*earlier, *filter_spans(free)], default="outside")
         return doc
 

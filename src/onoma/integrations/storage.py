@@ -77,7 +77,7 @@ class Shards:
 
     def begin(self, work: Work, resume: bool) -> set[str]:
         """The shards that an interrupted run of the same work has left."""
-        drafts, published = self._names(self._drafts), self._names(self._folder) - {_DRAFTS}
+        drafts, published = self._names(self._drafts), self._names(self._folder)
         earlier = b""
         if _WORK in drafts:
             with self._store.open_input_stream(f"{self._drafts}/{_WORK}") as file:
@@ -113,7 +113,7 @@ class Shards:
 
     def _names(self, folder: str) -> set[str]:
         found = self._store.get_file_info(fs.FileSelector(folder, allow_not_found=True))
-        return {each.base_name for each in found}
+        return {each.base_name for each in found if not is_hidden(each.base_name)}
 
 
 def _opened(uri: str) -> tuple[fs.FileSystem, str]:
