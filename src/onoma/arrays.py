@@ -1,7 +1,10 @@
 """Arrays, and the one way that functions over them are compiled."""
 
+import logging
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -33,7 +36,15 @@ class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
         unready = target_context.subtarget(refresh=lambda: None)
-        return super().load_overload(sig, unready)  # type: ignore[no-untyped-call]
+        loaded = super().load_overload(sig, unready)  # type: ignore[no-untyped-call]
+        if loaded is None and sys.stderr and sys.stderr.isatty():
+            _announce_compiling()
+        return loaded
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger(__name__).info("Compiling for this machine, once. It takes some seconds.")
 
 
 def compiled(function: _Function) -> _Function:

@@ -1,6 +1,7 @@
 """From ranges of tokens to documents whose entities are slices of the user's text."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import force_setattr, replace
@@ -16,47 +17,64 @@ from onoma.text.tokens import Tokens
 _INDEX, _TEXT = range(2)
 
 
-def documents(
-    items: Sequence[str | Doc],
-    tokens: Tokens,
-    found: Candidates,
-    order: Ints,
-    scores: Floats,
-    labels: Sequence[str],
-) -> list[Doc]:
+class Placed(NamedTuple):
+    """Entities in reading order, apart from the tokens, whose memory they can then take."""
+
+    fields: Ints
+    """[4, entities]: the text, start, end and label of each."""
+    scores: Floats
+    stages: Floats
+    """[entities, stages], as in `Candidates`."""
+    edges: Ints
+    """[texts + 1]: where each text's entities begin."""
+    fragments: dict[int, tuple[Span, ...]]
+    """Those of each discontinuous entity, by its rank."""
+
+
+def place(tokens: Tokens, found: Candidates, order: Ints, scores: Floats) -> Placed:
     """`order` picks the entities from those `found`, in reading order."""
-    rows, stages = found
-    placed, edges = np.empty((5, len(order)), np.int64), np.zeros(len(items) + 1, np.int64)
-    placed = placed[:, : _place(rows, order, tokens.table, tokens.text_starts, placed, edges)]
-    kept = placed[_INDEX]
+    rows, table, starts = found.rows, tokens.table, tokens.text_starts
+    placed, edges = np.empty((5, len(order)), np.int64), np.zeros(len(starts), np.int64)
+    placed = placed[:, : _place(rows, order, table, starts, placed, edges)]
+    kept, fragments = placed[_INDEX], {}
+    for rank in np.flatnonzero(rows[kept, GAPS]).tolist() if rows.shape[1] > GAPS else ():
+        base = int(starts[placed[_TEXT, rank]])
+        fragments[rank] = _fragments(rows[kept[rank]].tolist(), table, base)
+    stages = found.probabilities.take(kept, axis=0)
+    return Placed(placed[_TEXT:], scores.take(kept), stages, edges, fragments)
+
+
+def documents(items: Sequence[str | Doc], placed: Placed, labels: Sequence[str]) -> list[Doc]:
     docs = [Doc(item) if isinstance(item, str) else replace(item, entities=()) for item in items]
     entities = [
         Entity(start, end, labels[label], docs[text].text[start:end], (), score)
         for text, start, end, label, score in zip(
-            *placed[_TEXT:].tolist(), scores.take(kept).tolist(), strict=True
+            *placed.fields.tolist(), placed.scores.tolist(), strict=True
         )
     ]
-    if stages.shape[1] == 2:
-        for entity, (boundary, kind) in zip(entities, stages[kept].round(4).tolist(), strict=True):
+    if placed.stages.shape[1] == 2:
+        for entity, (boundary, kind) in zip(entities, placed.stages.round(4).tolist(), strict=True):
             force_setattr(entity, "boundary_score", boundary)
             force_setattr(entity, "type_score", kind)
+    for rank, pieces in placed.fragments.items():
+        if pieces:
+            start, end = pieces[0][0], pieces[-1][1]
+            entities[rank] = replace(
+                entities[rank], start=start, end=end, text="", fragments=pieces
+            )
     # The entities are ordered slices already, so they skip the checks that a new Doc would make.
-    whole, bounds = tuple(entities), edges.tolist()
+    whole, bounds = tuple(entities), placed.edges.tolist()
     for doc, first, stop in zip(docs, bounds, bounds[1:], strict=False):
         force_setattr(doc, "entities", whole[first:stop])
-    if rows.shape[1] > GAPS:
-        for text in set(placed[_TEXT, rows[kept, GAPS] > 0].tolist()):
-            own = rows[kept[bounds[text] : bounds[text + 1]]].tolist()
-            docs[text] = _with_fragments(docs[text], own, tokens, int(tokens.text_starts[text]))
+    for text in {int(placed.fields[0, rank]) for rank in placed.fragments}:
+        docs[text] = _completed(docs[text])
     return docs
 
 
-def _with_fragments(doc: Doc, rows: list[list[int]], tokens: Tokens, base: int) -> Doc:
+def _completed(doc: Doc) -> Doc:
+    """With its discontinuous entities quoted and in order, and none of them twice."""
     entities: dict[object, Entity] = {}
-    for entity, row in zip(doc.entities, rows, strict=True):
-        if row[GAPS] and (pieces := _fragments(row, tokens.table, base)):
-            entity = replace(entity, start=pieces[0][0], end=pieces[-1][1], text="")
-            entity = replace(entity, fragments=pieces)
+    for entity in doc.entities:
         entities.setdefault(entity.key, entity)
     return replace(doc, entities=list(entities.values()))
 

@@ -13,10 +13,9 @@ from onoma.decoding.decoder import Decoder
 from onoma.decoding.selection import select
 from onoma.doc import Doc
 from onoma.features.featuriser import Featuriser
-from onoma.recognizer.documents import documents
+from onoma.recognizer.documents import Placed, documents, place
 from onoma.runtime.card import Card
 from onoma.runtime.threads import map_in_order
-from onoma.text.characters import normalise
 from onoma.text.tokens import JOINED, Tokens, read_tokens
 from onoma.text.windows import Sequences, buckets, gather, segments, window_size, windows
 
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
 # Small enough for a layer's activations to stay in a core's cache.
 _BATCH_TOKENS = 2048
 _BATCH_FOR_LANGUAGE_MODEL = 400
-_NO_CHARACTERS = normalise("")
 _NOTHING = Candidates(np.zeros((0, GAPS), np.int64), np.zeros((0, 1)))
 
 
@@ -53,12 +51,16 @@ class Pipeline:
         workers: int = 1,
     ) -> list[Doc]:
         """Tag some texts. Without `choose`, every candidate is given."""
+        placed = self._placed(items, certain, choose, workers)
+        return documents(items, placed, self._card.head.labels)
+
+    def _placed(
+        self, items: Sequence[str | Doc], certain: Certainties | None, choose: bool, workers: int
+    ) -> Placed:
         tokens = read_tokens(items, self._card.reading)
         found = self._in_tokens(tokens, certain and certain.in_tokens(tokens.table), workers)
-        # A long text's characters make room for its entities.
-        tokens = tokens._replace(characters=_NO_CHARACTERS)
         order, scores = select(found, self._card.scoring, len(tokens.table), choose=choose)
-        return documents(items, tokens, found, order, scores, self._card.head.labels)
+        return place(tokens, found, order, scores)
 
     def _in_tokens(self, tokens: Tokens, certain: Certainties | None, workers: int) -> Candidates:
         reading = self._card.reading
