@@ -1,7 +1,8 @@
 # Each target makes its own environment on first use.
 PYTHON ?= python3
+CORPORA ?= $(or $(ONOMA_CORPORA),../shared/corpora)
 
-.PHONY: demo test bench tables judicial
+.PHONY: demo test bench tables starts judicial
 .PRECIOUS: .venv-%/ready
 
 .venv-demo/ready: pyproject.toml
@@ -35,11 +36,18 @@ test: .venv-test/ready
 bench: .venv-bench/ready
 	$(<D)/bin/python -m benchmarks $(ARGS)
 
+# Needs spaCy's pipelines en_core_web_lg and zh_core_web_md. Fetch each with
+# .venv-tables/bin/python -m spacy download NAME
 tables: .venv-tables/ready
 	$(<D)/bin/python scripts/build_tables.py
 	$(<D)/bin/python scripts/build_radicals.py
 
+# The weights that `standard` and `fast` start from. Rebuild them when their shape or tables change.
+starts: .venv-tables/ready
+	PYTHONPATH=. $(<D)/bin/python scripts/build_starts.py english $(CORPORA)
+	PYTHONPATH=. $(<D)/bin/python scripts/build_starts.py chinese $(CORPORA)
+
 # REPORTS is JSONL of unlabelled case reports; see docs/judicial.md.
-REPORTS ?= $(or $(ONOMA_CORPORA),../shared/corpora)/judicial/unlabelled.jsonl.gz
+REPORTS ?= $(CORPORA)/judicial/unlabelled.jsonl.gz
 judicial: .venv-judicial/ready
 	$(<D)/bin/python scripts/build_judicial.py $(REPORTS)

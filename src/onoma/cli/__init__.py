@@ -75,5 +75,11 @@ def program() -> None:
     # Imports and corpora are millions of objects with no cycles among them. Looking for cycles at
     # the usual rate, and again on the way out, would take a third of a short run.
     gc.set_threshold(200_000, 20, 100)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     main()
+
+
+def _skip_last_collection() -> None:
+    # Triton, which PyTorch's CUDA builds load, would print each of its objects as a leak.
+    if "triton" not in sys.modules:
+        gc.freeze()
