@@ -40,7 +40,8 @@ def describe(model: Recognizer, options: Mapping[str, Any]) -> Work:
     if model.has_network:
         card, network, weights, features = model.bundle
         arrays = weights | features
-        parts += [msgspec.json.encode(card), network, *map(arrays.get, sorted(arrays))]
+        parts += [msgspec.json.encode(card), network]
+        parts += [arrays[name].ravel() for name in sorted(arrays)]
     return {
         "version of Onoma": version("onoma"),
         "model, or its rules or knowledge base,": checksum([zlib.crc32(part) for part in parts]),
