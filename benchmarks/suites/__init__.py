@@ -11,7 +11,7 @@ from benchmarks.report import Table, Target
 SUITES = (
     *("accuracy", "speed", "tradeoff", "memory", "scoring", "presets", "tasks", "nested"),
     *("transformers", "few", "rules", "supervision", "linking", "judicial", "serving"),
-    "annotating",
+    *("annotating", "scaling", "features"),
 )
 QUICK_SUITES = ("accuracy", "speed")
 
