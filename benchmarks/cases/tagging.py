@@ -74,7 +74,7 @@ def cases(plan: Plan, language: str, docs: Sequence[Doc]) -> list[Case]:
         return Case(name, partial(tagging, job), _PEERS[peer], theirs)
 
     corpus, kind = _LAYERED[language]
-    names = _names(docs)
+    names = _names(docs, _N_NAMES)
     return [
         *(
             case(f"Tag, `{name}`", _job(_TRAINED_ON[language], name), peer)
@@ -84,7 +84,11 @@ def cases(plan: Plan, language: str, docs: Sequence[Doc]) -> list[Case]:
         *([Case("Tag, `zh-judicial`", _judicial)] if language == "zh" else []),
         Case("Dictionary", partial(_dictionary, names), "spaCy's ruler", partial(_ruler, names)),
         Case("Patterns", _patterns, "`re.finditer`", _bare_patterns, is_limit=True),
-        Case("Link", partial(_linking, list(names)), "RapidFuzz", partial(_fuzzy, list(names))),
+        *(
+            Case(f"Link, {n:,} names", partial(_linking, own), "RapidFuzz", partial(_fuzzy, own))
+            for n in (_N_NAMES // 2, 5 * _N_NAMES)
+            for own in [list(_names(docs, 2 * n))[::2]]  # Half of the entities are not there.
+        ),
     ]
 
 
@@ -98,11 +102,11 @@ def _job(corpus: str, system: str) -> Job:
     return Job(corpus, system, epochs=epochs, sentences=150 if corpus == "chia" else 400)
 
 
-def _names(docs: Sequence[Doc]) -> dict[str, str]:
+def _names(docs: Sequence[Doc], count: int) -> dict[str, str]:
     """Filled up with pairs of the entities."""
     names = {entity.text: entity.label for doc in docs for entity in doc.entities}
     chance, real = random.Random(0), sorted(names)
-    while len(names) < min(_N_NAMES, 20 * len(real)):
+    while len(names) < min(count, len(real) ** 2 // 2):
         names.setdefault(" ".join(chance.sample(real, 2)), "ORG")
     return names
 
@@ -145,8 +149,8 @@ def _bare_patterns(sample: Sample) -> Work:
 
 
 def _linking(names: list[str], sample: Sample) -> Work:
-    """Half of the entities are not in the knowledge base. A new linker remembers no mention."""
-    base = Base(known := names[::2], [0] * len(known), [()], known, [])
+    """The time includes indexing the names, since a linker remembers the mentions that it met."""
+    base = Base(names, [0] * len(names), [()], names, [])
     return lambda: list(map(Linker(base), sample.docs))
 
 
@@ -154,5 +158,5 @@ def _fuzzy(names: list[str], sample: Sample) -> Work:
     from rapidfuzz import fuzz, process
 
     mentions = {entity.text for doc in sample.docs for entity in doc.entities}
-    best = partial(process.extractOne, choices=names[::2], scorer=fuzz.ratio, score_cutoff=80)
+    best = partial(process.extractOne, choices=names, scorer=fuzz.ratio, score_cutoff=80)
     return lambda: list(map(best, mentions))

@@ -84,8 +84,6 @@ def samples_of(docs: Sequence[Doc], language: str, folder: Path) -> list[Sample]
 
 
 def python_row(case: Case, samples: Sequence[Sample]) -> Row:
-    for prepare in filter(None, (case.ours, case.other)):
-        prepare(samples[0])()  # Imports and compiles.
     small, tenth, large, short, long = (_seconds(case.ours, sample) for sample in samples)
     scale = 10 * samples[1].size / samples[2].size
     ratios = [math.nan, math.nan]
@@ -106,7 +104,7 @@ def _seconds(prepare: Prepare, sample: Sample) -> float:
         gc.collect()
         gc.freeze()  # Or each collection would visit all that the peers have imported.
         times: list[float] = []
-        while sum(times) < _LEAST_SECONDS and len(times) < 10:
+        while len(times) < (10 if sum(times) < _LEAST_SECONDS else 2):
             start = time.process_time()
             work()
             times.append(time.process_time() - start)

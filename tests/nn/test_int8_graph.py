@@ -16,7 +16,12 @@ PRODUCT, LSTM = "MatMulIntegerToFloat", "DynamicQuantizeLSTM"
 
 @pytest.mark.parametrize(
     ("preset", "operators"),
-    [("fast", {PRODUCT}), ("radical-lstm-crf", {PRODUCT, LSTM}), ("transformer-crf", set())],
+    [
+        ("fast", {PRODUCT}),
+        ("radical-lstm-crf", {PRODUCT, LSTM}),
+        ("word-rnn-crf", {PRODUCT, LSTM}),
+        ("transformer-crf", set()),
+    ],
 )
 def test_scores_stay_close_and_batch_mates_change_no_bit(preset, operators, people):
     card, _, weights, arrays = onoma.train(people, people[:4], preset=preset, epochs=2).bundle

@@ -21,8 +21,12 @@ _HEADROOM = np.float32(1.5)
 _ZERO = np.uint8(128)
 _TINY = np.float32(1e-12)
 _EXTENSIONS = "com.microsoft"
-# The biases of two LSTM units whose states are always the highest and the lowest, by gate.
-_PINNED_BIASES = np.float32(30) * np.array([[[1, 1], [1, 1], [1, 1], [1, -1]]], np.float32)
+_RECURRENT = ("LSTM", "RNN")
+# Biases, by half and by gate (input, output, forget, cell), that hold a gate open or shut.
+# Of two units whose states are always the highest and the lowest:
+_PINNED_BIASES = 30 * np.array(2 * [[[1, 1], [1, 1], [1, 1], [1, -1]]], np.float32)
+# Of a unit that forgets its cell, and so is a plain RNN's:
+_PLAIN_BIASES = 30 * np.array(2 * [[[1], [1], [-1]]], np.float32)
 
 
 def with_int8_products(graph: bytes, run: Callable[[bytes], Floats]) -> bytes:
@@ -40,7 +44,7 @@ def with_int8_products(graph: bytes, run: Callable[[bytes], Floats]) -> bytes:
     chosen = [
         name
         for name, node in nodes.items()
-        if node.op_type in ("Gemm", "MatMul", "LSTM")
+        if node.op_type in ("Gemm", "MatMul", *_RECURRENT)
         and node.input[0] in nodes
         and node.input[1] in constants
     ]
@@ -54,7 +58,7 @@ def with_int8_products(graph: bytes, run: Callable[[bytes], Floats]) -> bytes:
     steps = {
         _first_move(nodes[name], nodes, uses): limit / 127
         for name, limit in limits.items()
-        if nodes[name].op_type != "LSTM"
+        if nodes[name].op_type not in _RECURRENT
     }
     out.model.opset_import.add(domain=_EXTENSIONS, version=1)
     del out.nodes[:]
@@ -64,7 +68,7 @@ def with_int8_products(graph: bytes, run: Callable[[bytes], Floats]) -> bytes:
         if name not in limits:
             out.nodes.append(node)
             continue
-        if node.op_type == "LSTM":
+        if node.op_type in _RECURRENT:
             _lstm(out, node, limits[name])
         else:
             _product(out, node, limits[name] / 127, has_bias=constants.issuperset(node.input[2:]))
@@ -125,7 +129,10 @@ def _lstm(graph: _Graph, node: NodeProto, limit: np.float32) -> None:
 
     So the extremes are pinned: by two more inputs at the limits, and by two more units, whose
     cells gain or lose 1 at every step, the most that a cell can. Nothing reads any of the four.
+
+    A plain RNN runs as an LSTM too, because ONNX Runtime's own is several times as slow.
     """
+    n_gates, cell = (4, "Tanh") if node.op_type == "LSTM" else (1, "Affine")
     values, inward, recurrent, biases = node.input[:4]
     width = next(attribute.i for attribute in node.attribute if attribute.name == "hidden_size")
     values = graph.add("Clip", values, -limit, limit)
@@ -133,14 +140,17 @@ def _lstm(graph: _Graph, node: NodeProto, limit: np.float32) -> None:
     values = graph.add("Pad", values, [0, 0, 1, 0, 0, 0], limit)
     matrices, scales = [], []
     for matrix in inward, recurrent:
-        gates = graph.add("Reshape", matrix, [4, width, -1])
-        gates = graph.add("Pad", gates, [0, 2, 2, 0, 0, 0])
+        gates = graph.add("Reshape", matrix, [n_gates, width, -1])
+        gates = graph.add("Pad", gates, [4 - n_gates, 2, 2, 0, 0, 0])
         gates = graph.add("Reshape", gates, [1, 4 * (width + 2), -1])
         whole, scale = graph.rounded(graph.add("Transpose", gates, perm=[0, 2, 1]))
         matrices.append(whole)
         scales += [scale, np.zeros((1, 4 * (width + 2)), np.int8)]
-    biases = graph.add("Reshape", biases, [2, 4, width])
-    biases = graph.add("Concat", _PINNED_BIASES.repeat(2, axis=0), biases, axis=2)
+    biases = graph.add("Reshape", biases, [2, n_gates, width])
+    biases = graph.add("Concat", _PLAIN_BIASES[:, : 4 - n_gates].repeat(width, 2), biases, axis=1)
+    biases = graph.add("Concat", _PINNED_BIASES, biases, axis=2)
     inputs = values, *matrices, graph.add("Reshape", biases, [1, -1]), "", "", "", "", *scales
-    states = graph.add("DynamicQuantizeLSTM", *inputs, hidden_size=width + 2, domain=_EXTENSIONS)
+    settings = {"hidden_size": width + 2, "activations": ["Sigmoid", cell, "Tanh"]}
+    settings |= {"activation_alpha": [1.0], "activation_beta": [0.0]}  # Affine changes nothing.
+    states = graph.add("DynamicQuantizeLSTM", *inputs, **settings, domain=_EXTENSIONS)
     graph.add("Slice", states, [2], [width + 2], [3])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from onoma.arrays import Ints
+from onoma.config import Recurrent, Transformer
 from onoma.decoding.candidates import END, GAPS, START, Candidates
 from onoma.decoding.constraints import Certainties
 from onoma.decoding.decoder import Decoder
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 # Small enough for a layer's activations to stay in a core's cache.
 _BATCH_TOKENS = 2048
 _BATCH_FOR_LANGUAGE_MODEL = 400
+# For an encoder that pads, this many tokens cost about as much as starting another batch.
+_MOST_PADDING = 100
 _NOTHING = Candidates(np.zeros((0, GAPS), np.int64), np.zeros((0, 1)))
 
 
@@ -41,6 +44,8 @@ class Pipeline:
         self._batch_tokens = (
             _BATCH_FOR_LANGUAGE_MODEL if card.config.language_model else _BATCH_TOKENS
         )
+        pads = isinstance(card.config.encoder, Recurrent | Transformer)
+        self._most_padding = _MOST_PADDING if pads else np.inf
 
     def __call__(
         self,
@@ -71,7 +76,8 @@ class Pipeline:
             batch = Sequences(tokens.characters, tokens.table, edges)
             return self._in_batch(batch, certain and certain.in_windows(edges[:-1], edges))
         stretches = windows(edges, reading.margin)
-        batches = (stretches[which] for which in buckets(stretches[:, 1], self._batch_tokens))
+        groups = buckets(stretches[:, 1], self._batch_tokens, self._most_padding)
+        batches = (stretches[which] for which in groups)
         find = partial(self._in_windows, tokens, certain)
         return Candidates.joined(list(map_in_order(find, batches, workers)))
 

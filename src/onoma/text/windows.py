@@ -60,14 +60,16 @@ def windows(edges: Ints, margin: int) -> Ints:
     return np.concatenate([rows[~long], pieces])
 
 
-def buckets(lengths: Ints, n_tokens: int) -> Iterator[Ints]:
+def buckets(lengths: Ints, n_tokens: int, most_padding: float = np.inf) -> Iterator[Ints]:
     """Group sequences of like length, so that each group has at most `n_tokens` once padded."""
     order = np.argsort(lengths, kind="stable")
-    first = 0
+    first = real = 0
     for index, length in enumerate(lengths[order].tolist()):
-        if (index - first + 1) * length > n_tokens and index > first:
+        padded = (index - first + 1) * length
+        if (padded > n_tokens or padded - real - length > most_padding) and index > first:
             yield order[first:index]
-            first = index
+            first, real = index, 0
+        real += length
     if len(order):
         yield order[first:]
 
