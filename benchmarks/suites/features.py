@@ -17,6 +17,7 @@ from benchmarks.jobs import Job
 from benchmarks.plan import Plan
 from benchmarks.processes import CORES, measure, module
 from benchmarks.report import Table, Target
+from benchmarks.suites.scoring import SEQSCORE
 from onoma import Doc
 
 _TEXTS = {"zh": "uner-zh/*-[dt]e*.iob2", "en": "uner-en/*.iob2"}
@@ -26,7 +27,6 @@ _LEAST_SECONDS = 0.15
 _MOST_GROWTH = 13
 # spaCy imports PyTorch if it is installed, a cost that its users need not pay.
 _SPACY = ["-c", "import sys; sys.modules['torch'] = None; import spacy.cli as c; c.setup_cli()"]
-_SEQSCORE = ["-c", "from seqscore.scripts.seqscore import cli; cli()"]
 
 Row = list[str | float]
 
@@ -157,8 +157,8 @@ def _command_lines(plan: Plan, sample: Sample) -> dict[str, tuple[list[str], str
     apply = "spacy apply", [*_SPACY, "apply", theirs, lines, out / "out", "-F", "-b", "256"]
     convert = "spacy convert", [*_SPACY, "convert", gold, out, "-c", "ner"]
     evaluate = "spacy evaluate", [*_SPACY, "evaluate", theirs, out / "data.spacy"]
-    score = "seqscore score", [*_SEQSCORE, "score", *bio, "--reference", gold, gold]
-    summarize = "seqscore summarize", [*_SEQSCORE, "summarize", *bio, gold]
+    score = "seqscore score", [*SEQSCORE, "score", *bio, "--reference", gold, gold]
+    summarize = "seqscore summarize", [*SEQSCORE, "summarize", *bio, gold]
     pairs = {
         "`tag`": (["tag", model, text], *apply),
         "`convert`": (["convert", gold], *convert),

@@ -13,7 +13,7 @@ from benchmarks.plan import Plan
 from benchmarks.processes import module
 from benchmarks.report import Table, Target
 
-_SEQSCORE = ["-c", "from seqscore.scripts.seqscore import cli; cli()", "score", "--quiet"]
+SEQSCORE = ["-c", "from seqscore.scripts.seqscore import cli; cli()"]
 
 
 def jobs(plan: Plan) -> list[Job]:
@@ -30,8 +30,8 @@ def report(plan: Plan) -> Iterator[Table | Target]:
         with tempfile.TemporaryDirectory() as scratch:
             pairs = {name: _write_pair(Path(scratch, name), own) for name, own in sizes.items()}
             commands = {name: module("onoma", "score", *pair) for name, pair in pairs.items()}
-            options = ["--labels", "BIO", "--repair-method", "conlleval", "--reference"]
-            commands["seqscore"] = [sys.executable, *_SEQSCORE, *options, *pairs["whole"]]
+            options = ["--quiet", "--labels", "BIO", "--repair-method", "conlleval", "--reference"]
+            commands["seqscore"] = [sys.executable, *SEQSCORE, "score", *options, *pairs["whole"]]
             contenders = {name: _fixed(command) for name, command in commands.items()}
             costs = timing.commands(contenders, min(plan.repeats, 2), n_cores=1)
     inputs = {
