@@ -119,7 +119,8 @@ def test_a_faulty_row_gets_its_usual_message(cluster, run, model_folder):
     Path("bad.jsonl").write_text('{"text": "a"}\n{"text": 1 2}\n')
     result = run("tag", model_folder, "bad.jsonl", "--ray", "-o", "out")
     assert result.exit_code == 2
-    assert result.stderr.startswith("Error: bad.jsonl:2: This row is not valid JSON")
+    assert "Error: bad.jsonl:2: This row is not valid JSON" in result.stderr
+    assert "Traceback" not in result.stderr
 
 
 def test_a_dataset_gets_a_column(cluster, model, expected):
