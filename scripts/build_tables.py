@@ -1,29 +1,29 @@
-"""Rebuild the pretrained tables in src/onoma/data. Run `make tables`; NOTICE gives the credit.
+"""Rebuild the vectors and the lexicon in src/onoma/data. Run `make tables`.
 
-Each vector table is the leading principal components of a BERT's input embeddings. The lexicon is
-jieba's dictionary. No annotated corpus takes part.
+Vectors of characters and word pieces come from BERT's input embeddings, and those of whole words
+from spaCy's pipelines. The lexicon is jieba's dictionary. No annotated corpus takes part.
 """
 
-from importlib.metadata import distribution
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from huggingface_hub import hf_hub_download
 from safetensors import safe_open
-from safetensors.numpy import save_file
+from sources import is_chinese, jieba_words, pipeline, principal, store, word_rows
 
+from onoma.arrays import Arrays
+from onoma.features.hashing import Vocabulary, hash_strings
 from onoma.features.lexicon import Lexicon
 from onoma.features.vectors import Vectors
-from onoma.text.characters import HAN, normalise
+from onoma.features.words import SPREAD
 
-DATA = Path(__file__).parents[1] / "src/onoma/data"
-
-
-def is_chinese(word: str) -> bool:
-    return bool((normalise(word).kinds == HAN).all())
+_N_ENGLISH_WORDS = 160_000
+# Steps of this share of a standard deviation compress to half of what finer ones do.
+_COARSE = 1 / 3
 
 
-def vectors(model: str, width: int, *, chinese: bool, cased: bool) -> Vectors:
+def pieces(model: str, width: int, *, chinese: bool, cased: bool) -> Arrays:
     words = Path(hf_hub_download(model, "vocab.txt")).read_text("utf-8").split("\n")
     with safe_open(hf_hub_download(model, "model.safetensors"), "np") as weights:
         values = weights.get_tensor("bert.embeddings.word_embeddings.weight").astype(np.float64)
@@ -35,30 +35,36 @@ def vectors(model: str, width: int, *, chinese: bool, cased: bool) -> Vectors:
             i for i, word in enumerate(words) if word.isascii() and word[:1] + word[-1:] != "[]"
         ]
     rows = [row for row in sorted(set(rows)) if words[row].strip()]
-    values = values[rows] / np.linalg.norm(values[rows], axis=1, keepdims=True)
-    values -= values.mean(axis=0)
-    axes = np.linalg.eigh(values.T @ values)[1][:, ::-1][:, :width]
-    axes *= np.sign(axes.sum(axis=0))  # An eigenvector's sign is arbitrary; make it repeatable.
-    return Vectors.of([words[row] for row in rows], values @ axes, cased=cased, pieces=not chinese)
+    values = principal(values[rows], width)
+    return Vectors.of([words[row] for row in rows], values, cased=cased, pieces=not chinese).arrays
 
 
-def lexicon() -> Lexicon:
-    lines = distribution("jieba").locate_file("jieba/dict.txt").read_text("utf-8").splitlines()
-    entries = (line.split(" ") for line in lines)
-    return Lexicon.of({word: (int(n), name) for word, n, name in entries if is_chinese(word)})
+def english_words(width: int) -> Arrays:
+    rows = dict(islice(word_rows("english").items(), _N_ENGLISH_WORDS))
+    values = principal(pipeline("english").vocab.vectors.data[list(rows.values())], width)
+    table = Vectors.of(list(rows), values).arrays
+    steps = np.rint(table["values"] * table["scales"][:, None] / _COARSE).astype(np.int8)
+    return table | {"values": steps, "scales": np.full_like(table["scales"], _COARSE)}
+
+
+def chinese_words(lexicon: Arrays, width: int) -> Arrays:
+    rows = word_rows("chinese")
+    used, numbers = np.unique(list(rows.values()), return_inverse=True)
+    values = principal(pipeline("chinese").vocab.vectors.data[used], width)
+    by_entry = np.zeros(len(lexicon["entries"]), np.uint16)
+    by_entry[Vocabulary(lexicon["keys"]).rows(hash_strings(list(rows)))] = numbers + 1
+    whole = np.rint(values * SPREAD / values.std()).clip(-127, 127).astype(np.int8)
+    return {"rows": by_entry, "values": whole}
 
 
 def main() -> None:
-    tables = {
-        "chinese": vectors("google-bert/bert-base-chinese", 128, chinese=True, cased=False),
-        "english": vectors("google-bert/bert-base-uncased", 96, chinese=False, cased=False),
-        "english-cased": vectors("google-bert/bert-base-cased", 96, chinese=False, cased=True),
-        "lexicon": lexicon(),
-    }
-    for name, table in tables.items():
-        path = DATA / f"{name}.safetensors"
-        save_file({key: np.ascontiguousarray(array) for key, array in table.arrays.items()}, path)
-        print(f"{path.name}: {path.stat().st_size / 1e6:.2f} MB")
+    lexicon = Lexicon.of(jieba_words()).arrays
+    store("lexicon", lexicon)
+    store("chinese", pieces("google-bert/bert-base-chinese", 128, chinese=True, cased=False))
+    store("english", pieces("google-bert/bert-base-uncased", 96, chinese=False, cased=False))
+    store("english-cased", pieces("google-bert/bert-base-cased", 96, chinese=False, cased=True))
+    store("chinese-words", chinese_words(lexicon, 48))
+    store("english-words", english_words(96))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ Size = Annotated[int, Meta(ge=1, le=8192)]
 Count = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
-Table = Literal["chinese", "english", "english-cased"]
+Table = Literal["chinese", "chinese-words", "english", "english-cased", "english-words"]
 
 FEATURES = (
     *("token", "bigram", "shape", "capitalised", "prefix", "suffix", "short-suffix", "gap"),
@@ -56,6 +56,7 @@ class Lookup(_Part, tag="lookup", frozen=True):
     forget: Annotated[float, Meta(ge=0)] = 0.0
     """In training, a feature seen n times is hidden with probability forget / (forget + n)."""
     feature_dropout: Share = 0.0
+    vector_dropout: Share = 0.0
 
     def __post_init__(self) -> None:
         for feature in self.features:
@@ -100,6 +101,8 @@ class Convolution(_Part, tag="convolution", frozen=True):
 
     dilations: Annotated[tuple[Size, ...], Meta(min_length=1)] = (1, 2, 4, 1)
     dropout: Share = 0.0
+    start: Literal["standard", "fast"] | None = None
+    """Begins from this preset's pretrained weights, if the network has that preset's shape."""
 
 
 class Recurrent(_Part, tag="recurrent", frozen=True):

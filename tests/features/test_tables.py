@@ -9,6 +9,7 @@ from onoma.features.hashing import Vocabulary, hash_strings
 from onoma.features.keys import FeatureKeys
 from onoma.features.lexicon import Lexicon
 from onoma.features.vectors import Vectors
+from onoma.features.words import SPREAD, WordVectors
 from onoma.text.tokens import tokenise
 from onoma.text.windows import Sequences, segments
 
@@ -53,10 +54,36 @@ def test_an_unlisted_word_is_the_mean_of_its_pieces():
 
 def test_builtin_tables_fit_this_hash_and_know_something():
     assert Vocabulary(builtin_table("lexicon")["keys"]).rows(hash_strings(["北京"]))[0]
-    for name, words in [("chinese", "张刘跑"), ("english", "Paris London eat")]:
+    trios = {
+        "chinese": "张刘跑",
+        "english": "Paris London eat",
+        "english-words": "Bamako Niamey eat",
+    }
+    for name, words in trios.items():
         first, alike, unlike = Vectors(builtin_table(name)).look_up(batch(words))
         assert first @ alike > max(2 * first @ unlike, 0)
 
 
-def test_shipped_tables_stay_under_ten_megabytes():
-    assert sum(len(entry.read_bytes()) for entry in (files("onoma") / "data").iterdir()) < 10**7
+def test_a_character_has_the_mean_of_the_words_at_each_place():
+    lexicon = Lexicon.of({"南京": (9, "n"), "南京市": (9, "n"), "市长": (9, "n"), "长江": (9, "n")})
+    rows = np.zeros(len(lexicon.entries), np.uint16)
+    rows[Vocabulary(lexicon.arrays["keys"]).rows(hash_strings(["南京", "南京市", "市长"]))] = (
+        1,
+        2,
+        3,
+    )
+    values = SPREAD * np.array([[1], [3], [5]], np.int8)
+    found = WordVectors({"rows": rows, "values": values}, lexicon).look_up(
+        batch("南京市长江", "市", "长")
+    )
+    np.testing.assert_allclose(found, [[2, 0, 0], [0, 3, 1], [5, 0, 3], [0, 0, 5], *[[0] * 3] * 3])
+
+
+def test_builtin_chinese_words_follow_the_builtin_lexicon():
+    vectors = WordVectors(builtin_table("chinese-words"), Lexicon(builtin_table("lexicon")))
+    first, alike, unlike = vectors.look_up(batch("巴黎", "伦敦", "吃饭"))[::2]
+    assert first @ alike > max(2 * first @ unlike, 0)
+
+
+def test_shipped_tables_stay_under_25_megabytes():
+    assert sum(len(entry.read_bytes()) for entry in (files("onoma") / "data").iterdir()) < 25e6

@@ -10,6 +10,7 @@ from onoma.features.lexicon import Lexicon
 from onoma.features.parts import Parts
 from onoma.features.pieces import Pieces
 from onoma.features.vectors import Vectors
+from onoma.features.words import CHINESE_WORDS, WordVectors
 from onoma.text.windows import Sequences
 
 USER_VECTORS = "vectors"
@@ -24,8 +25,12 @@ class LookupInputs:
         self.keys = FeatureKeys(config.features, lexicon, entries)
         self.vocabulary = Vocabulary(arrays["keys"])
         self._has_features = bool(config.features)
-        names = [*config.pretrained, *([USER_VECTORS] if config.vector_width else [])]
-        self.vectors = {name: Vectors(within(arrays, name)) for name in names}
+        self.vectors: dict[str, Vectors | WordVectors] = {}
+        for name in [*config.pretrained, *([USER_VECTORS] if config.vector_width else [])]:
+            own = within(arrays, name)
+            self.vectors[name] = (
+                WordVectors(own, lexicon) if lexicon and name == CHINESE_WORDS else Vectors(own)
+            )
 
     def __call__(self, batch: Sequences) -> Arrays:
         inputs: Arrays = {name: table.look_up(batch) for name, table in self.vectors.items()}

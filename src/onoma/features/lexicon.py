@@ -18,16 +18,16 @@ through or ends at the character. The rest describe the likeliest segmentation: 
 position in its word, that position with the word's part of speech, and with the word itself.
 """
 
-_COST_SCALE = 12
+COST_SCALE = 12
 _UNKNOWN_COST = 255
-_EXTENDS = 128
+EXTENDS = 128
 
 
 class Lexicon:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
-        self._slots = Vocabulary(arrays["keys"]).slots
-        self._entries = np.array(arrays["entries"])
+        self.slots = Vocabulary(arrays["keys"]).slots
+        self.entries = np.array(arrays["entries"])
 
     @classmethod
     def of(cls, words: Mapping[str, tuple[int, str]]) -> "Lexicon":
@@ -38,18 +38,18 @@ class Lexicon:
         strings = sorted(prefixes | set(words))
         entries = np.zeros((len(strings) + 1, 2), np.uint8)
         for row, string in enumerate(strings, 1):
-            entries[row, 0] = _EXTENDS * (string in prefixes)
+            entries[row, 0] = EXTENDS * (string in prefixes)
             if string in words:
                 count, name = words[string]
                 entries[row, 0] += classes[name]
-                entries[row, 1] = round(_COST_SCALE * np.log(total / count))
+                entries[row, 1] = round(COST_SCALE * np.log(total / count))
         return cls({"keys": hash_strings(strings), "entries": entries})
 
     def match(self, batch: Sequences, out: Ints) -> None:
         """Fill `out`, [features, tokens] of zeros, for the tokens that are Chinese."""
         routes = np.empty((len(batch.table) + 1, 4), np.int64)
         _, folded, kinds, _ = batch.characters
-        _match(self._slots, self._entries, folded, kinds, batch.table, batch.offsets, routes, out)
+        _match(self.slots, self.entries, folded, kinds, batch.table, batch.offsets, routes, out)
 
 
 @compiled
@@ -76,7 +76,7 @@ def _match(
                     break
                 key = mix(key, folded[table[last, START]])
                 row = find(slots, key)
-                word_class = entries[row, 0] & (_EXTENDS - 1)
+                word_class = entries[row, 0] & (EXTENDS - 1)
                 if word_class:
                     length = last - start + 1
                     if entries[row, 1] + routes[last + 1, 0] <= cost:
@@ -88,7 +88,7 @@ def _match(
                         out[2, last] = match
                         for inside in range(start + 1, last):
                             out[1, inside] = max(out[1, inside], match)
-                if entries[row, 0] < _EXTENDS:
+                if entries[row, 0] < EXTENDS:
                     break
             routes[start, 0], routes[start, 1] = cost, size
             routes[start, 2], routes[start, 3] = name, word

@@ -46,10 +46,6 @@ class Vectors:
         }
         return cls(arrays)
 
-    def narrowed(self, width: int) -> "Vectors":
-        """Keep the first columns, which in a built-in table are the principal ones."""
-        return Vectors({**self.arrays, "values": self._values[:, :width].copy()})
-
     def look_up(self, batch: Sequences) -> Floats:
         """[tokens, width]; zeros for an unknown token."""
         cased, folded, kinds, _ = batch.characters

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from onoma.nn.dropout import Dropout
+
 Inputs = Mapping[str, Tensor]
 
 # Vectors have unit variance, and start out this large beside the learned rows.
@@ -20,11 +22,18 @@ class LookupEmbedder(nn.Module):
     """
 
     def __init__(
-        self, *, n_rows: int | None, spread: float, vector_widths: Mapping[str, int], width: int
+        self,
+        *,
+        n_rows: int | None,
+        spread: float,
+        vector_widths: Mapping[str, int],
+        width: int,
+        dropout: float,
     ) -> None:
         super().__init__()
         if n_rows is not None:
             self.register_buffer("table", torch.randn(n_rows + 1, width) * spread)
+        self.dropout = Dropout(dropout)
         self.projections = nn.ParameterDict()
         for name, vector_width in vector_widths.items():
             projection = nn.init.orthogonal_(torch.empty(vector_width, width))
@@ -33,7 +42,7 @@ class LookupEmbedder(nn.Module):
     def forward(self, inputs: Inputs) -> Tensor:
         total = inputs.get("sums")
         for name, projection in self.projections.items():
-            vectors = inputs[name]
+            vectors = self.dropout(inputs[name])
             total = vectors @ projection if total is None else total.addmm(vectors, projection)
         assert total is not None
         return total

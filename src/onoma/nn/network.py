@@ -98,6 +98,7 @@ def _embedder(
         spread=0.02 if part.width else 0,
         vector_widths={name: table.width for name, table in inputs.vectors.items()},
         width=part.width or n_scores,
+        dropout=part.vector_dropout,
     )
 
 

@@ -25,7 +25,7 @@ def exported(
     network: Network, prepared: Prepared, progress: Progress, development: Development | None
 ) -> tuple[bytes, Arrays]:
     """In int8 if that is safe, and then `progress` takes the dev figures of that."""
-    card, corpus, _, featuriser, _ = prepared
+    card, corpus, featuriser = prepared.card, prepared.corpus, prepared.featuriser
     part = card.config.language_model
     n_typical = _TYPICAL_FOR_LANGUAGE_MODEL if part else _TYPICAL
     typical = np.linspace(0, len(corpus.starts) - 1, n_typical).astype(int)

@@ -24,11 +24,10 @@ from onoma.training.alignment import align
 from onoma.training.batches import Corpus
 from onoma.training.continuing import as_parent_reads
 from onoma.training.data import Place
-from onoma.training.dictionaries import (
-    Listed,
-)
+from onoma.training.dictionaries import Listed
 from onoma.training.recipes import with_language_model
 from onoma.training.splits import shortened
+from onoma.training.starting import Start, choose_start
 from onoma.training.targets import plan_head
 from onoma.training.vocabularies import starting_features, with_vocabularies
 
@@ -48,6 +47,7 @@ class Prepared(NamedTuple):
     """The language model, if there is one."""
     featuriser: Featuriser
     counts: list[Ints]
+    start: Start | None
 
 
 def prepare(
@@ -82,6 +82,9 @@ def prepare(
     pretrained = None
     if config.language_model:
         config, known, pretrained = with_language_model(config, corpus.tokens, known)
+    config, start = (config, None) if parent else choose_start(config, corpus.tokens)
+    if start:
+        known = known | {"0.keys": start.arrays["keys"]}
     config, arrays = starting_features(config, corpus, aligned.reading, vectors, known)
     seen = np.array([fingerprint(mention.entity.text) for mention in aligned.mentions], np.uint32)
     arrays = arrays | {SEEN: np.union1d(seen, arrays.get(SEEN, seen))}
@@ -95,12 +98,12 @@ def prepare(
         n_documents=len(docs) + len(raw),
         n_entities=len(aligned.mentions),
     )
-    return Prepared(card, corpus, pretrained, *with_vocabularies(config, arrays, corpus))
+    return Prepared(card, corpus, pretrained, *with_vocabularies(config, arrays, corpus), start)
 
 
 def digest(prepared: Prepared, dev_docs: Sequence[Doc], network: Network) -> str:
     """Stands for all that decides a run's result."""
-    card, corpus, _, featuriser, _ = prepared
+    card, corpus, featuriser = prepared.card, prepared.corpus, prepared.featuriser
     total = hashlib.sha256(msgspec.json.encode(card))
     tokens = corpus.tokens
     arrays = featuriser.arrays | network.arrays()

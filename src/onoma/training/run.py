@@ -28,7 +28,7 @@ from onoma.training.dictionaries import (
     with_dictionary_features,
 )
 from onoma.training.finishing import exported, finished
-from onoma.training.preparing import Material, digest, prepare
+from onoma.training.preparing import Material, Prepared, digest, prepare
 from onoma.training.recipes import choose_recipe
 from onoma.training.supervision import Weak
 from onoma.training.team import Team
@@ -85,37 +85,36 @@ def train(
         listed = entries and for_training(entries, docs.train, docs.dev)
         material = Material(docs.train, weak.docs if weak else (), share, listed, vectors)
         prepared = prepare(material, recipe, epochs, parent, seed, on_problem or report)
-    card, corpus, pretrained, featuriser, counts = prepared
+    card, featuriser, for_trainer = prepared.card, prepared.featuriser, prepared
     if entries:  # From here on, only the trainer has the thinned dictionary.
         whole = under(DICTIONARY, dictionary_arrays(entries, card.reading.unit))
-        prepared = prepared._replace(featuriser=Featuriser(card.config, featuriser.arrays | whole))
-    development = Development(docs.dev, card, prepared.featuriser) if docs.dev else None
+        featuriser = Featuriser(card.config, featuriser.arrays | whole)
+        prepared = prepared._replace(featuriser=featuriser)
+    development = Development(docs.dev, card, featuriser) if docs.dev else None
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        network = Network(card.config, featuriser, card.head, pretrained)
+        network = Network(card.config, featuriser, card.head, prepared.pretrained)
         inherited = inherit(network, card, parent.bundle, docs.partly_labelled) if parent else None
+        if prepared.start:
+            prepared.start.load_into(network)
         if card.config.training.method == "counts":
-            fit_by_counting(network, featuriser, card.head, corpus)
-            progress = Progress("")
-            if development:
-                progress.best_f1, progress.scoring = development(network.score, network.arrays())
+            progress = _count(network, for_trainer, development)
         else:
             run = digest(prepared, docs.dev, network)
             team.agree_on(run)
             network.place(team.device)
-            trainer = Trainer(
-                card=card,
-                network=network,
-                featuriser=featuriser,
-                counts=counts,
-                corpus=corpus,
-                development=development,
-                inherited=inherited,
-                team=team,
+            progress = Trainer(network, for_trainer, development, inherited, team).fit(
+                run, Path(checkpoint) if checkpoint else None, resume
             )
-            progress = trainer.fit(run, Path(checkpoint) if checkpoint else None, resume)
-            del trainer
             network.place(CPU)
     graph, weights = exported(network, prepared, progress, development)
     card = finished(card, progress, development, parent)
-    return Recognizer(Bundle(card, graph, weights, prepared.featuriser.arrays), knowledge)
+    return Recognizer(Bundle(card, graph, weights, featuriser.arrays), knowledge)
+
+
+def _count(network: Network, prepared: Prepared, development: Development | None) -> Progress:
+    fit_by_counting(network, prepared.featuriser, prepared.card.head, prepared.corpus)
+    progress = Progress("")
+    if development:
+        progress.best_f1, progress.scoring = development(network.score, network.arrays())
+    return progress

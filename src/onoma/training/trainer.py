@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +13,17 @@ from onoma.arrays import Ints, under
 from onoma.config import Lookup, Training
 from onoma.decoding.selection import Scoring
 from onoma.errors import OnomaError
-from onoma.features.featuriser import Featuriser
 from onoma.features.pieces import Pieces
 from onoma.nn.devices import repeatable
 from onoma.nn.network import Network
-from onoma.runtime.card import Card, Epoch
-from onoma.training.batches import Corpus, slices
+from onoma.runtime.card import Epoch
+from onoma.training.batches import slices
 from onoma.training.checkpoint import Progress, starting_point, write_checkpoint
 from onoma.training.continuing import Inheritance
 from onoma.training.development import ENOUGH_ENTITIES, Development
 from onoma.training.display import Display
 from onoma.training.optimiser import Optimiser
+from onoma.training.preparing import Prepared
 from onoma.training.team import Team
 
 # Past this many steps, the dense weights do better with smaller ones.
@@ -49,16 +49,13 @@ class Trainer:
 
     def __init__(
         self,
-        *,
-        card: Card,
         network: Network,
-        featuriser: Featuriser,
-        counts: Sequence[Ints],
-        corpus: Corpus,
+        prepared: Prepared,
         development: Development | None,
         inherited: Inheritance | None,
         team: Team,
     ) -> None:
+        card, corpus, _, featuriser, counts, start = prepared
         config = card.config
         self._settings = config.training
         self._network = network
@@ -69,6 +66,7 @@ class Trainer:
         self._n_epochs = count_epochs(config.training, len(corpus))
         self._optimiser = Optimiser(network, config.training, inherited, team)
         self._team = team
+        self._most_share = start.pace if start else 1.0
         self._costs = None
         if isinstance(first := featuriser.embedders[0], Pieces):
             self._costs = np.array([*map(len, first.of_tokens(*corpus.tokens[:2]))])
@@ -137,9 +135,9 @@ class Trainer:
         torch.manual_seed(int(random.integers(1 << 62)) + self._team.rank)
         batches = self._corpus.epoch(self._settings, random, self._costs)
         typical = len(self._corpus) // len(batches)
-        dense_share = 1.0
+        dense_share = self._most_share
         if self._settings.schedule == "cycle":
-            dense_share = min(1, math.sqrt(_LONG_RUN / (len(batches) * self._n_epochs)))
+            dense_share = min(dense_share, math.sqrt(_LONG_RUN / (len(batches) * self._n_epochs)))
         self._network.train()
         total, seen = 0.0, 0
         for step, (tokens, offsets) in enumerate(batches, 1):

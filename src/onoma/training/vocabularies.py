@@ -9,17 +9,19 @@ from msgspec.structs import replace
 from onoma.arrays import Arrays, Ints, under, within
 from onoma.config import Config, Embedder, Lookup, Radicals, parse_feature
 from onoma.errors import OnomaError, log
-from onoma.features.builtin import builtin_table
+from onoma.features.builtin import builtin_table, builtin_vectors
 from onoma.features.featuriser import USER_VECTORS, Featuriser, LookupInputs
 from onoma.features.keys import needs_lexicon
 from onoma.features.parts import component_arrays
 from onoma.features.pieces import Pieces
 from onoma.features.vectors import Vectors
+from onoma.features.words import CHINESE_WORDS
 from onoma.text.tokens import START, Reading, script_shares, tokenise
 from onoma.training.batches import Corpus
 
 # A language with a smaller share of the tokens does not get its tables, which cost time and space.
 _LEAST_SHARE = 0.02
+_ENGLISH_SHARES = {"english": _LEAST_SHARE, "english-cased": _LEAST_SHARE, "english-words": 0.1}
 _NO_KEYS = np.zeros(0, np.uint32)
 
 
@@ -37,7 +39,8 @@ def starting_features(
     han, latin = script_shares(corpus.tokens)
     had = {part for name in known for part in name.split(".")}
     chinese = han >= _LEAST_SHARE or bool(had & {"chinese", "lexicon"})
-    english = latin >= _LEAST_SHARE or bool(had & {"english", "english-cased"})
+    tables = had | {"chinese", CHINESE_WORDS} if chinese else had
+    tables |= {name for name, least in _ENGLISH_SHARES.items() if latin >= least}
     arrays: Arrays = {}
     embedders: list[Embedder] = []
     for number, part in enumerate(config.embedders):
@@ -57,11 +60,10 @@ def starting_features(
                 part = replace(part, vector_width=known[f"{number}.{USER_VECTORS}.values"].shape[1])
             elif part.vector_width:
                 raise OnomaError("`vector_width` belongs in the first lookup, and needs --vectors.")
-            part = _for_languages(part, chinese=chinese, english=english)
+            part = _for_languages(part, tables, chinese=chinese)
             for name in part.pretrained:
-                table = Vectors(builtin_table(name)).narrowed(part.pretrained_width)
-                own |= under(name, table.arrays)
-            if chinese and any(map(needs_lexicon, part.features)):
+                own |= under(name, builtin_vectors(name, part.pretrained_width))
+            if CHINESE_WORDS in part.pretrained or any(map(needs_lexicon, part.features)):
                 arrays |= under("lexicon", builtin_table("lexicon"))
         arrays |= under(str(number), own)
         embedders.append(part)
@@ -89,10 +91,12 @@ def with_vocabularies(
             tallies, least = [np.unique(np.concatenate(parts), return_counts=True)], [1]
         keys, seen = _frequent(tallies, least)
         known = within(arrays, str(number))["keys"]
-        new = inputs.vocabulary.rows(keys) == 0
+        rows = inputs.vocabulary.rows(keys)
+        new = rows == 0
         arrays[f"{number}.keys"] = np.concatenate([known, keys[new]])
         # Features from an earlier training count as common.
-        counts.append(np.concatenate([np.full(len(known) + 1, 10), seen[new]]))
+        earlier = 10 + np.bincount(rows[~new], seen[~new], len(known) + 1).astype(np.int64)
+        counts.append(np.concatenate([earlier, seen[new]]))
     return Featuriser(config, arrays), counts
 
 
@@ -109,8 +113,8 @@ def _frequent(tallies: Sequence[tuple[Ints, Ints]], least: Sequence[int]) -> tup
     return keys[order], counts[order]
 
 
-def _for_languages(part: Lookup, *, chinese: bool, english: bool) -> Lookup:
-    tables = tuple(name for name in part.pretrained if (chinese if name == "chinese" else english))
+def _for_languages(part: Lookup, wanted: set[str], *, chinese: bool) -> Lookup:
+    tables = tuple(name for name in part.pretrained if name in wanted)
     features = tuple(name for name in part.features if chinese or not needs_lexicon(name))
     if not (tables or features or part.vector_width):
         if not (part.features or part.pretrained):
