@@ -57,7 +57,7 @@ def test_builtin_tables_fit_this_hash_and_know_something():
     trios = {
         "chinese": "张刘跑",
         "english": "Paris London eat",
-        "english-words": "Bamako Niamey eat",
+        "english-words": "giraffe zebra because",
     }
     for name, words in trios.items():
         first, alike, unlike = Vectors(builtin_table(name)).look_up(batch(words))

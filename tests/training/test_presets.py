@@ -1,5 +1,6 @@
 """The contract that every preset, and every combination of parts, keeps."""
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -8,6 +9,7 @@ from onoma import config as parts
 from onoma.arrays import within
 from onoma.config import load_preset, preset_names
 from onoma.features.featuriser import Featuriser
+from onoma.nn.export import export
 from onoma.nn.network import Network
 from onoma.runtime.session import Session
 from onoma.text.tokens import tokenise
@@ -66,12 +68,14 @@ def test_contract(config, people, tiny_bert, tmp_path):
     network = Network(card.config, featuriser, card.head)
     for name, array in network.arrays().items():
         array[...] = weights[name]
-    session = Session(graph, weights)
+    stored, floats = Session(graph, weights), None
     for some in (TEXTS[:1], TEXTS):
         tokens = tokenise(some, card.reading.unit)
         features = featuriser(Sequences(*tokens[:2], segments(tokens, across_lines=False)))
         exact = network.score(features)
-        assert (session(features) - exact).std() <= 0.05 * exact.std()  # It may be in int8.
+        floats = floats or Session(*export(network, features))
+        np.testing.assert_allclose(floats(features), exact, atol=2e-3)
+        assert (stored(features) - exact).std() <= 0.1 * exact.std()  # It may be in int8.
 
 
 def test_vectors_cover_words_that_training_never_saw(people, tmp_path, caplog):

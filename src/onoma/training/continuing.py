@@ -21,6 +21,8 @@ from onoma.text.tokens import Reading
 
 # A new tag starts out this unlikely, so that the model first behaves as it did.
 _NEW_TAG_BIAS = -4.0
+# At full pace, a label that meets no counter-examples takes over the entities of old ones.
+_NEW_LABEL_PACE = 0.25
 
 
 def with_old_labels(docs: Sequence[Doc], model: Recognizer, labels: set[str]) -> list[Doc]:
@@ -60,6 +62,8 @@ class Inheritance(NamedTuple):
 
     masks: Arrays
     plasticity: float
+    new_pace: float
+    """The same for the other dense weights."""
 
 
 def inherit(network: Network, card: Card, parent: Bundle, partly_labelled: bool) -> Inheritance:
@@ -79,7 +83,9 @@ def inherit(network: Network, card: Card, parent: Bundle, partly_labelled: bool)
         new_name, places = _destination(name, len(source), parent.card, plan)
         weights[new_name][places], masks[new_name][places] = source, True
     share = card.n_entities / (card.n_entities + parent.card.n_entities)
-    return Inheritance(masks, share if partly_labelled else share**0.5)
+    if partly_labelled:
+        return Inheritance(masks, share, max(share, _NEW_LABEL_PACE))
+    return Inheritance(masks, share**0.5, 1.0)
 
 
 def _plain(stored: Arrays, network: Network) -> Arrays:
