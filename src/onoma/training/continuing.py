@@ -62,8 +62,8 @@ class Inheritance(NamedTuple):
 
     masks: Arrays
     plasticity: float
-    new_pace: float
-    """The same for the other dense weights."""
+    pace: float
+    """The largest share of `learning_rate` that the dense weights may take, old or new."""
 
 
 def inherit(network: Network, card: Card, parent: Bundle, partly_labelled: bool) -> Inheritance:
@@ -84,7 +84,7 @@ def inherit(network: Network, card: Card, parent: Bundle, partly_labelled: bool)
         weights[new_name][places], masks[new_name][places] = source, True
     share = card.n_entities / (card.n_entities + parent.card.n_entities)
     if partly_labelled:
-        return Inheritance(masks, share, max(share, _NEW_LABEL_PACE))
+        return Inheritance(masks, share, _NEW_LABEL_PACE)
     return Inheritance(masks, share**0.5, 1.0)
 
 

@@ -96,11 +96,11 @@ class Optimiser:
         self._brakes: list[tuple[Tensor, Tensor]] = []
         self._plasticity = 1.0
         if inherited:
-            masks, self._plasticity, new_pace = inherited
+            masks, self._plasticity, _ = inherited
             for number, mask in tables_among(masks).items():
                 self._row_paces[number][mask.all(axis=1)] = self._plasticity
             self._brakes = [
-                (weight, 1 - weight.new_tensor(np.where(masks[name], self._plasticity, new_pace)))
+                (weight, torch.from_numpy(masks[name]).to(weight) * (1 - self._plasticity))
                 for name, weight in named.items()
                 if not name.startswith(f"{LANGUAGE_MODEL}.model.")
             ]

@@ -66,7 +66,7 @@ class Trainer:
         self._n_epochs = count_epochs(config.training, len(corpus))
         self._optimiser = Optimiser(network, config.training, inherited, team)
         self._team = team
-        self._most_share = start.pace if start else 1.0
+        self._most_share = origin.pace if (origin := start or inherited) else 1.0
         self._costs = None
         if isinstance(first := featuriser.embedders[0], Pieces):
             self._costs = np.array([*map(len, first.of_tokens(*corpus.tokens[:2]))])
