@@ -26,17 +26,13 @@ class OnomaError(ValueError):
 class MissingExtraError(OnomaError, ImportError):
     """An optional part of Onoma is not installed."""
 
-    @classmethod
-    def for_extra(cls, extra: str, purpose: str) -> "MissingExtraError":
-        return cls(
-            f"{purpose} needs the '{extra}' extra, which is not installed. "
-            f"In Onoma's source folder, run: pip install '.[{extra}]'"
-        )
-
 
 def require_extra(extra: str, purpose: str) -> None:
     if not all(map(find_spec, _EXTRAS[extra])):
-        raise MissingExtraError.for_extra(extra, purpose)
+        raise MissingExtraError(
+            f"{purpose} needs the '{extra}' extra, which is not installed. "
+            f"In Onoma's source folder, run: pip install '.[{extra}]'"
+        )
 
 
 class Problem(msgspec.Struct, frozen=True):

@@ -1,12 +1,12 @@
 """From the name of a model to a recognizer."""
 
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from onoma.errors import OnomaError
 from onoma.packs import NAMES, find
+from onoma.paths import StrPath, path_list
 from onoma.recognizer import Recognizer
 from onoma.recognizer.knowledge import Knowledge, split_stored
 from onoma.runtime.folder import CARD, damaged, read_folder
@@ -15,14 +15,16 @@ from onoma.runtime.hub import converted_folder, is_foreign
 if TYPE_CHECKING:
     from onoma.rules import Pack
 
-Place = str | PathLike[str]
 
 NONE = "none"
 """In place of a model: rules alone."""
 
 
 def load(
-    model: Place | None, *, rules: Place | Sequence[Place] | None = None, kb: Place | None = None
+    model: StrPath | None,
+    *,
+    rules: StrPath | Sequence[StrPath] | None = None,
+    kb: StrPath | None = None,
 ) -> Recognizer:
     """Open a model folder, a built-in pack, a Hugging Face token-classification model, or `none`.
 
@@ -36,7 +38,7 @@ def load(
     bundle, knowledge = split_stored(read_folder(folder)) if folder else (None, Knowledge())
     if knowledge.book and knowledge.book.pack and not pack:
         knowledge = knowledge._replace(pack=_stored_pack(knowledge.book.pack, model))
-    paths = places(rules)
+    paths = path_list(rules)
     if pack:
         knowledge = knowledge._replace(pack=pack).with_rules([pack.rules])
     knowledge = knowledge.with_rules(paths).with_kb(kb, find_names=not (bundle or paths or pack))
@@ -53,16 +55,12 @@ def load(
     return recognizer
 
 
-def places(given: Place | Sequence[Place] | None) -> list[Place]:
-    return [given] if isinstance(given, str | PathLike) else list(given or ())
-
-
-def _is_built_in(model: Place | None, names: Sequence[str]) -> bool:
+def _is_built_in(model: StrPath | None, names: Sequence[str]) -> bool:
     """A model folder of the same name comes first."""
     return isinstance(model, str) and model in names and not Path(model, CARD).exists()
 
 
-def _stored_pack(name: str, model: Place | None) -> "Pack":
+def _stored_pack(name: str, model: StrPath | None) -> "Pack":
     if name not in NAMES:
         raise OnomaError(
             f"{model}: The model builds on {name}, which this Onoma lacks. Upgrade it."
@@ -70,7 +68,7 @@ def _stored_pack(name: str, model: Place | None) -> "Pack":
     return find(name)
 
 
-def model_folder(model: Place) -> Path:
+def model_folder(model: StrPath) -> Path:
     """Where a model's files are. A Hugging Face model is converted on first use."""
     if not is_foreign(model):
         return Path(model)

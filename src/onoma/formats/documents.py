@@ -11,7 +11,8 @@ from xml.etree.ElementTree import ParseError, iterparse
 
 from onoma.doc import Doc, Origin
 from onoma.errors import OnomaError, OnProblem, Problem, warn
-from onoma.formats.files import Source, check_unpacked, first_bytes, name_of, open_bytes
+from onoma.formats.files import check_unpacked, first_bytes, name_of, open_bytes
+from onoma.paths import StrPath
 
 _BODY = re.compile(r"word/document\d*\.xml")
 _MARGINS = re.compile(r"word/(footnotes|endnotes|header\d*|footer\d*)\.xml")
@@ -25,7 +26,7 @@ _PDFIUM_HYPHEN = re.compile(r"[\x02\ufffe]")
 """What PDFium gives for a hyphen together with the line end after it."""
 
 
-def office_kind(path: Source) -> Literal["pdf", "docx", "workbook"] | None:
+def office_kind(path: StrPath) -> Literal["pdf", "docx", "workbook"] | None:
     """What a file is, going by its content; None for anything that may be text."""
     start = first_bytes(path, 5)
     if start == b"%PDF-":
@@ -46,7 +47,7 @@ def office_kind(path: Source) -> Literal["pdf", "docx", "workbook"] | None:
     )
 
 
-def office_bytes(path: Source, *, peek: bool = False) -> bytes:
+def office_bytes(path: StrPath, *, peek: bool = False) -> bytes:
     """All of a file, since these formats keep their index at the end."""
     with open_bytes(path, peek=peek) as file:
         data = file.read()
@@ -57,7 +58,7 @@ def office_bytes(path: Source, *, peek: bool = False) -> bytes:
     return data
 
 
-def read_docx(path: Source) -> Iterator[Doc]:
+def read_docx(path: StrPath) -> Iterator[Doc]:
     """Each paragraph with text: the body with its tables, then notes, headers and footers."""
     name, number = name_of(path), 0
     with _archive(office_bytes(path), name) as archive:
@@ -74,7 +75,7 @@ def read_docx(path: Source) -> Iterator[Doc]:
         raise OnomaError(f"{name}: The document has no text. If it holds scans, run OCR on them.")
 
 
-def read_pdf(path: Source, on_problem: OnProblem = warn) -> Iterator[Doc]:
+def read_pdf(path: StrPath, on_problem: OnProblem = warn) -> Iterator[Doc]:
     """Each paragraph, its wrapped lines rejoined, with the page that it starts on in `meta`."""
     name = name_of(path)
     lines = _pdf_lines(path, on_problem)
@@ -126,7 +127,7 @@ def _word_paragraphs(xml: IO[bytes]) -> Iterator[str]:
             open_paragraphs[-1].append(_MARKS.get(tag) or element.text or "")
 
 
-def _pdf_lines(path: Source, on_problem: OnProblem) -> list[tuple[int, str]]:
+def _pdf_lines(path: StrPath, on_problem: OnProblem) -> list[tuple[int, str]]:
     import pypdfium2
 
     name = name_of(path)

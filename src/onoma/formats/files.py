@@ -18,8 +18,7 @@ from typing import IO, Any, TextIO
 
 from onoma.errors import OnomaError
 from onoma.formats.charsets import decoded
-
-Source = str | os.PathLike[str]
+from onoma.paths import StrPath
 
 MAX_UNPACKED = 256_000_000
 MAX_RATIO = 200
@@ -36,23 +35,23 @@ _peeked: dict[object, tuple[list[bytes], IO[bytes]]] = {}
 _positions: dict[str, int] = {}
 
 
-def name_of(path: Source) -> str:
+def name_of(path: StrPath) -> str:
     """What to call a file in messages."""
     return "<stdin>" if path == "-" else os.fspath(path)
 
 
-def is_pipe(path: Source) -> bool:
+def is_pipe(path: StrPath) -> bool:
     """Whether the file can be read only once."""
     file = Path(path)
     return path == "-" or (file.exists() and not file.is_file() and not file.is_dir())
 
 
-def is_parquet(path: Source) -> bool:
+def is_parquet(path: StrPath) -> bool:
     """The fifth byte, which starts a page or the index, sets it apart from text."""
     return first_bytes(path, 5) == b"PAR1\x15"
 
 
-def suffix_of(path: Source) -> str:
+def suffix_of(path: StrPath) -> str:
     """The extension in lower case, less any .gz."""
     return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
 
@@ -62,18 +61,18 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$", "__MACOSX"))
 
 
-def natural_order(path: Source) -> str:
+def natural_order(path: StrPath) -> str:
     """A key that sorts 2 before 10."""
     return re.sub(r"\d+", lambda run: run[0].zfill(20), os.fspath(path))
 
 
-def position(path: Source) -> int:
+def position(path: StrPath) -> int:
     """How many stored bytes of a file its open reader has taken, for showing progress."""
     return _positions.get(os.fspath(path), 0)
 
 
 @contextmanager
-def open_bytes(path: Source, *, peek: bool = False) -> Iterator[io.BufferedReader]:
+def open_bytes(path: StrPath, *, peek: bool = False) -> Iterator[io.BufferedReader]:
     """A file's bytes, unpacked if gzipped. `-` is standard input. See `open_text` for `peek`."""
     with closing(_raw_chunks(path, peek)) as chunks:
         yield _stream(_unpacked(chunks, path))
@@ -81,7 +80,7 @@ def open_bytes(path: Source, *, peek: bool = False) -> Iterator[io.BufferedReade
 
 @contextmanager
 def open_text(
-    path: Source, encoding: str | None = None, *, peek: bool = False, errors: str = "strict"
+    path: StrPath, encoding: str | None = None, *, peek: bool = False, errors: str = "strict"
 ) -> Iterator[TextIO]:
     """A file as streaming text, with no byte-order mark and its line ends untranslated.
 
@@ -95,7 +94,7 @@ def open_text(
 
 
 def numbered_lines(
-    path: Source, encoding: str | None = None, *, peek: bool = False
+    path: StrPath, encoding: str | None = None, *, peek: bool = False
 ) -> Generator[tuple[int, str], None, None]:
     """Each line, numbered from 1, without the LF, CRLF or CR that ends it."""
     with open_text(path, encoding, peek=peek) as file:
@@ -105,7 +104,7 @@ def numbered_lines(
         yield from enumerate(chain.from_iterable(map(_lines, batches)), 1)
 
 
-def first_bytes(path: Source, size: int) -> bytes:
+def first_bytes(path: StrPath, size: int) -> bytes:
     """The start of a file, unpacked. A pipe keeps it for the next reader."""
     with open_bytes(path, peek=True) as file:
         return file.read(size)
@@ -128,7 +127,7 @@ def _room(packed: int) -> int:
     return max(MAX_UNPACKED, MAX_RATIO * packed)
 
 
-def _raw_chunks(path: Source, peek: bool) -> Generator[bytes, None, None]:
+def _raw_chunks(path: StrPath, peek: bool) -> Generator[bytes, None, None]:
     name = os.fspath(path)
     key = sys.stdin if path == "-" else name
     held, file = _peeked.pop(key) if key in _peeked else ([], _open(path))
@@ -149,7 +148,7 @@ def _raw_chunks(path: Source, peek: bool) -> Generator[bytes, None, None]:
             file.close()
 
 
-def _open(path: Source) -> IO[bytes]:
+def _open(path: StrPath) -> IO[bytes]:
     """Unbuffered, so that a read returns as soon as a pipe has anything to give."""
     if path == "-":
         return getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
@@ -168,7 +167,7 @@ def _has_paused(file: IO[bytes], held: list[bytes], deadline: float) -> bool:
         return False
 
 
-def _unpacked(chunks: Iterator[bytes], path: Source) -> Iterator[bytes]:
+def _unpacked(chunks: Iterator[bytes], path: StrPath) -> Iterator[bytes]:
     first = next(chunks, b"")
     chunks = chain([first], chunks)
     if not first.startswith(_GZIP):

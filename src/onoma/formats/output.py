@@ -12,22 +12,23 @@ from pathlib import Path
 from typing import IO, Any
 
 from onoma.errors import OnomaError
-from onoma.formats.files import Source, is_pipe
+from onoma.formats.files import is_pipe
+from onoma.paths import StrPath
 
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 
-def is_stream(path: Source | None) -> bool:
+def is_stream(path: StrPath | None) -> bool:
     """Whether what is written is passed on at once, and cannot be taken back."""
     return path is None or os.fspath(path) in _STANDARD_OUTPUT or is_pipe(path)
 
 
-def is_gzip_name(path: Source | None) -> bool:
+def is_gzip_name(path: StrPath | None) -> bool:
     return os.fspath(path or "").lower().endswith(".gz")
 
 
 @contextmanager
-def open_output(path: Source | None, binary: bool = False) -> Iterator[IO[Any]]:
+def open_output(path: StrPath | None, binary: bool = False) -> Iterator[IO[Any]]:
     """A file that appears only once complete. None or `-` is standard output. Text is UTF-8.
 
     A name that ends in .gz gets gzip.
@@ -44,7 +45,7 @@ def open_output(path: Source | None, binary: bool = False) -> Iterator[IO[Any]]:
             text.detach()
 
 
-def writable(path: Source) -> Path:
+def writable(path: StrPath) -> Path:
     """Where the output really goes. Its folder is made."""
     target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -63,7 +64,7 @@ def _draft_name(target: Path, run: str) -> str:
     return f".onoma-{zlib.crc32(os.fsencode(target.name)):08x}-{run}.part"
 
 
-def _packing(file: IO[bytes], path: Source | None) -> AbstractContextManager[Any]:
+def _packing(file: IO[bytes], path: StrPath | None) -> AbstractContextManager[Any]:
     if not is_gzip_name(path):
         return nullcontext(file)
     # With no name or time in its header, the same data gives the same bytes.
@@ -71,7 +72,7 @@ def _packing(file: IO[bytes], path: Source | None) -> AbstractContextManager[Any
 
 
 @contextmanager
-def _binary_output(path: Source | None) -> Iterator[Any]:
+def _binary_output(path: StrPath | None) -> Iterator[Any]:
     if path is None or os.fspath(path) in _STANDARD_OUTPUT:
         sys.stdout.flush()
         yield sys.stdout.buffer

@@ -16,11 +16,11 @@ import msgspec
 
 from onoma.doc import Doc, Origin
 from onoma.errors import OnomaError, OnProblem, require_extra
-from onoma.formats.files import Source as File
 from onoma.formats.files import is_pipe, name_of, open_bytes
 from onoma.formats.output import open_output
 from onoma.formats.source import ReadOptions, Source, excerpt
 from onoma.formats.target import Target
+from onoma.paths import StrPath
 
 require_extra("parquet", "Parquet")
 
@@ -84,7 +84,7 @@ def docs_of(table: pa.Table, column: str, name: str, first_row: int = 1) -> Iter
         yield Doc(text, id=identifier, meta=meta or None, origin=Origin(name, number))
 
 
-def read_column(path: File, column: str) -> Iterator[Doc]:
+def read_column(path: StrPath, column: str) -> Iterator[Doc]:
     row = 1
     for table in tables(path):
         yield from docs_of(table, column, name_of(path), row)
@@ -99,7 +99,7 @@ def read_parquet(path: str, options: ReadOptions, on_problem: OnProblem) -> Iter
     return read_json(Source(path, enumerate(lines, 1), options, on_problem))
 
 
-def tables(path: File, rows: int = _BATCH) -> Iterator[pa.Table]:
+def tables(path: StrPath, rows: int = _BATCH) -> Iterator[pa.Table]:
     """A file's rows, some at a time."""
     try:
         with _seekable(path) as stored, pq.ParquetFile(stored, pre_buffer=False) as file:
@@ -189,7 +189,7 @@ def _rows(table: pa.Table) -> Iterator[dict[str, Any]]:
 
 
 @contextmanager
-def _seekable(path: File) -> Iterator[Any]:
+def _seekable(path: StrPath) -> Iterator[Any]:
     """Parquet keeps its index at the end, so a pipe or a gzipped file is taken into memory."""
     if not is_pipe(path):
         with Path(path).open("rb") as stored:

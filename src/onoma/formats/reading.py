@@ -16,6 +16,7 @@ from onoma.formats.columns import read_columns
 from onoma.formats.dialects import read_json
 from onoma.formats.documents import office_kind
 from onoma.formats.source import READ_FORMATS, ReadOptions, Source, excerpt
+from onoma.paths import StrPath
 
 _READERS: dict[str, Callable[[Source], Iterator[Doc]]] = {
     "jsonl": read_json,
@@ -37,7 +38,7 @@ _TABLE_NAMES = ("text", "entity", "label", "start", "end")
 
 
 def read(
-    path: str | os.PathLike[str],
+    path: StrPath,
     *,
     format: str | None = None,
     encoding: str | None = None,
@@ -63,7 +64,7 @@ def read(
         raise OnomaError(f"{files.name_of(name)}: The file is empty: it holds no documents.")
 
 
-def detect_format(path: str | os.PathLike[str], encoding: str | None = None) -> str | None:
+def detect_format(path: StrPath, encoding: str | None = None) -> str | None:
     """The format of a file that is surely annotated; otherwise None. A pipe loses nothing.
 
     Taking text for annotation would drop part of it, so this asks for more evidence than `read`.

@@ -12,7 +12,8 @@ from onoma.doc import Origin
 from onoma.errors import OnomaError, OnProblem, Problem, warn
 from onoma.formats.charsets import MAX_LINE
 from onoma.formats.documents import office_bytes, office_kind
-from onoma.formats.files import Source, name_of, open_text
+from onoma.formats.files import name_of, open_text
+from onoma.paths import StrPath
 
 Cell = str | int | float | bool
 Record = dict[str, Cell]
@@ -30,7 +31,7 @@ class MissingColumnError(OnomaError):
 
 
 def read_records(
-    path: Source,
+    path: StrPath,
     wanted: Sequence[str],
     encoding: str | None = None,
     on_problem: OnProblem = warn,

@@ -11,11 +11,11 @@ import msgspec
 
 from onoma.doc import Doc, Entity
 from onoma.errors import OnomaError, OnProblem, Problem
-from onoma.formats.files import Source
 from onoma.formats.output import open_output
 from onoma.formats.sheets import Cell, Record
 from onoma.formats.tables import FORMULA, OPTIONAL, REQUIRED, from_json
 from onoma.formats.target import Target
+from onoma.paths import StrPath
 
 EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
@@ -40,7 +40,7 @@ def write_xlsx(docs: Iterable[Doc], target: Target) -> None:
 
 
 def csv_of(
-    table: AbstractContextManager[Table], path: Source | None, on_problem: OnProblem
+    table: AbstractContextManager[Table], path: StrPath | None, on_problem: OnProblem
 ) -> None:
     """Writes UTF-8 with the byte-order mark without which Excel misreads Chinese."""
     with open_output(path) as file, table as (header, rows):
@@ -59,7 +59,7 @@ def csv_of(
         on_problem(Problem("excel-limit", message, str(path or "")))
 
 
-def xlsx_of(table: AbstractContextManager[Table], path: Source | None) -> None:
+def xlsx_of(table: AbstractContextManager[Table], path: StrPath | None) -> None:
     """Writes every string as text, and goes on to a new sheet when one is full."""
     from xlsxwriter import Workbook
 

@@ -15,9 +15,10 @@ import msgspec
 from onoma.doc import Doc, Entity, Origin
 from onoma.errors import OnomaError, OnProblem, Problem, warn
 from onoma.formats.documents import office_kind
-from onoma.formats.files import Source, is_pipe
+from onoma.formats.files import is_pipe
 from onoma.formats.problems import UNREADABLE_ROW, as_problem, stop, with_entities
 from onoma.formats.sheets import Cell, MissingColumnError, Record, cell_key, read_records
+from onoma.paths import StrPath
 
 REQUIRED = ("text", "entity", "label", "start", "end")
 OPTIONAL = ("fragments", "score", "source", "value", "kb_id", "boundary_score", "type_score")
@@ -26,7 +27,7 @@ FORMULA = re.compile(r"'*(?!-[\d.]+\Z)(?:[\t\r]|\s*[-=+@－＝＋＠])")
 """What a spreadsheet might run. Apostrophes before it count, so that escaping can be undone."""
 
 
-def is_table(path: Source, encoding: str | None = None) -> bool:
+def is_table(path: StrPath, encoding: str | None = None) -> bool:
     """Whether a file has the columns that `read_table` needs. A pipe loses nothing."""
     records: Any = read_records(path, REQUIRED, encoding, lambda problem: None, peek=True)
     with closing(records), suppress(MissingColumnError):
@@ -36,7 +37,7 @@ def is_table(path: Source, encoding: str | None = None) -> bool:
 
 
 def read_table(
-    path: Source,
+    path: StrPath,
     encoding: str | None = None,
     on_problem: OnProblem = warn,
     on_error: OnProblem = stop,
@@ -66,7 +67,7 @@ def _unescaped(cell: Any) -> Any:
 
 
 def _rows(
-    path: Source, encoding: str | None, on_problem: OnProblem
+    path: StrPath, encoding: str | None, on_problem: OnProblem
 ) -> Iterator[tuple[Origin, Record]]:
     escaped = office_kind(path) is None
     for origin, record in read_records(path, REQUIRED, encoding, on_problem):

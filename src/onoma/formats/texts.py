@@ -12,7 +12,6 @@ from onoma.doc import Doc, Origin
 from onoma.errors import OnomaError, OnProblem, Problem, warn
 from onoma.formats.documents import office_kind, read_docx, read_pdf
 from onoma.formats.files import (
-    Source,
     is_hidden,
     is_parquet,
     name_of,
@@ -23,6 +22,7 @@ from onoma.formats.files import (
 )
 from onoma.formats.reading import detect_format, read
 from onoma.formats.sheets import MissingColumnError, read_records
+from onoma.paths import StrPath
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet")
 _TEXTS = ("", ".txt", ".text", ".md", ".log", ".docx", ".pdf", ".json", ".jsonl")
@@ -30,7 +30,7 @@ _ANNOTATED = (".ann", ".markup", ".conll", ".conllu", ".bio", ".iob", ".bioes", 
 
 
 def find_files(
-    paths: Iterable[Source], *, tables_only: bool = False, on_problem: OnProblem = warn
+    paths: Iterable[StrPath], *, tables_only: bool = False, on_problem: OnProblem = warn
 ) -> list[str]:
     """The files to read, each folder's in name order. Any that cannot be read is refused now."""
     found = []
@@ -49,7 +49,7 @@ def find_files(
 
 
 def read_texts(
-    path: Source,
+    path: StrPath,
     *,
     whole: bool = False,
     column: str | None = None,
@@ -91,11 +91,11 @@ def read_texts(
     return docs
 
 
-def _whole(path: Source, text: str) -> Doc:
+def _whole(path: StrPath, text: str) -> Doc:
     return Doc(text, id=name_of(path), origin=Origin(name_of(path), 1))
 
 
-def _column(path: Source, name: str, encoding: str | None, on_problem: OnProblem) -> Iterator[Doc]:
+def _column(path: StrPath, name: str, encoding: str | None, on_problem: OnProblem) -> Iterator[Doc]:
     if office_kind(path) in ("docx", "pdf"):
         raise OnomaError(f"{name_of(path)}: This is not a table. Leave out --column.")
     if suffix_of(path) not in _TABLES and detect_format(path, encoding) == "jsonl":
@@ -106,7 +106,7 @@ def _column(path: Source, name: str, encoding: str | None, on_problem: OnProblem
         yield Doc(text, meta=record or None, origin=origin)
 
 
-def _text_column(path: Source, encoding: str | None, on_problem: OnProblem) -> Iterator[Doc]:
+def _text_column(path: StrPath, encoding: str | None, on_problem: OnProblem) -> Iterator[Doc]:
     try:
         yield from _column(path, "text", encoding, on_problem)
     except MissingColumnError as error:

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from onoma.errors import OnomaError
 from onoma.formats.charsets import detect_encoding
 from onoma.formats.files import (
-    Source,
     first_bytes,
     is_pipe,
     name_of,
@@ -25,6 +24,7 @@ from onoma.formats.files import (
 )
 from onoma.formats.progress import progress
 from onoma.formats.source import Line
+from onoma.paths import StrPath
 
 Matrix = NDArray[np.float32]
 _Blocks = Iterator[tuple[list[str], Matrix]]
@@ -45,7 +45,7 @@ _UNREADABLE = {
 
 
 def read_vectors(
-    path: Source, *, width: int | None = None, encoding: str | None = None
+    path: StrPath, *, width: int | None = None, encoding: str | None = None
 ) -> tuple[list[str], Matrix]:
     """The words and their vectors, [words, width]. A repeated word keeps its first vector."""
     path, vocabulary = _files(path)
@@ -73,7 +73,7 @@ def read_vectors(
     return _without_repeats(words, np.frombuffer(values, np.float32).reshape(len(words), -1))
 
 
-def _files(path: Source) -> tuple[Source, Path | None]:
+def _files(path: StrPath) -> tuple[StrPath, Path | None]:
     """The file of numbers, and the list of words that may go with it."""
     given = Path(path)
     folder = given if given.is_dir() else given.parent
@@ -103,7 +103,7 @@ def _binary_header(start: bytes) -> tuple[int, int] | None:
     return None if is_text else (count, width)
 
 
-def _binary_blocks(path: Source, count: int, width: int, wanted: int | None) -> _Blocks:
+def _binary_blocks(path: StrPath, count: int, width: int, wanted: int | None) -> _Blocks:
     """Words come as Latin-1, a character for each byte, until their encoding is known."""
     name = name_of(path)
     _check_width(width, wanted, f"{name}:1")
@@ -146,7 +146,7 @@ def _decoded(words: list[str], encoding: str | None, name: str) -> list[str]:
 
 
 def _text_blocks(
-    path: Source, wanted: int | None, encoding: str | None, vocabulary: Path | None
+    path: StrPath, wanted: int | None, encoding: str | None, vocabulary: Path | None
 ) -> _Blocks:
     name = name_of(path)
     # A word that word2vec cut inside a character is no reason to refuse the whole file.

@@ -9,6 +9,7 @@ from onoma.errors import OnomaError, OnProblem, warn
 from onoma.formats.files import suffix_of
 from onoma.formats.output import is_gzip_name
 from onoma.formats.target import Target
+from onoma.paths import StrPath
 
 _WRITERS = {
     # Format: module, function and the extension that a file of it gets.
@@ -33,7 +34,7 @@ _ALIASES = {"conll": "columns", "tsv": "columns", "iob": "columns", "json": "jso
 
 def write(
     docs: Iterable[Doc],
-    path: str | os.PathLike[str] | None = None,
+    path: StrPath | None = None,
     *,
     format: str | None = None,
     scheme: str | None = None,

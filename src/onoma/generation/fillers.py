@@ -11,10 +11,11 @@ from random import Random
 import msgspec
 
 from onoma.errors import OnomaError
-from onoma.formats.files import Source, name_of, numbered_lines
+from onoma.formats.files import name_of, numbered_lines
 from onoma.generation.patterns import RANGE, Maker, pattern_maker, provider_maker, range_maker
 from onoma.generation.slots import Language, Slot, language_of
 from onoma.generation.wordlists import read_words
+from onoma.paths import StrPath
 
 Stock = dict[Slot, list[list[str]]]
 """The values of each slot, filler by filler, so that a long list does not drown a short one."""
@@ -79,7 +80,7 @@ class Filler(msgspec.Struct, frozen=True):
             raise OnomaError(f"{self.place or self.label}: {error}") from None
 
 
-def read_fillers(path: Source, encoding: str | None = None) -> list[Filler]:
+def read_fillers(path: StrPath, encoding: str | None = None) -> list[Filler]:
     """A file with a `LABEL = SOURCE` on each line. Lines that start with # are comments."""
     fillers = [
         Filler.parse(line, f"{name_of(path)}:{number}", Path(path).parent, encoding)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from onoma.doc import Doc, Origin
 from onoma.errors import OnomaError
-from onoma.formats.files import Source, name_of, numbered_lines
+from onoma.formats.files import name_of, numbered_lines
 from onoma.formats.markup import parse_markup, to_markup
 from onoma.generation.fillers import suggestion
 from onoma.generation.patterns import RANGE, range_maker
+from onoma.paths import StrPath
 
 MAX_DEPTH = 100
 MAX_PIECES = 100_000
@@ -44,7 +45,7 @@ class Grammar:
 
     def __init__(
         self,
-        paths: Iterable[Source],
+        paths: Iterable[StrPath],
         lists: Mapping[str, Sequence[str]] | None = None,
         encoding: str | None = None,
     ) -> None:
@@ -94,7 +95,7 @@ class Grammar:
             else:
                 self._expand(inner, rng, out, depth + 1)
 
-    def _lines(self, path: Source, encoding: str | None) -> Iterator[tuple[str, str, Origin]]:
+    def _lines(self, path: StrPath, encoding: str | None) -> Iterator[tuple[str, str, Origin]]:
         """Each line of options, with the name of its phrase."""
         name = None
         for number, line in numbered_lines(path, encoding):

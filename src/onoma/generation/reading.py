@@ -4,14 +4,15 @@ from collections.abc import Mapping
 
 from onoma.doc import Doc, Origin
 from onoma.errors import OnomaError
-from onoma.formats.files import Source, name_of, numbered_lines
+from onoma.formats.files import name_of, numbered_lines
 from onoma.formats.markup import parse_markup
+from onoma.paths import StrPath
 
 _UNLABELLED = "(no label)"
 
 
 def read_templates(
-    path: Source, brackets: Mapping[str, str] | None = None, encoding: str | None = None
+    path: StrPath, brackets: Mapping[str, str] | None = None, encoding: str | None = None
 ) -> list[Doc]:
     """A marked-up sentence a line. A line that starts with # and a space is a comment.
 

@@ -20,7 +20,7 @@ import ray.data
 from onoma.doc import Doc
 from onoma.errors import OnomaError, OnProblem, Problem, log, warn
 from onoma.formats import parquet
-from onoma.formats.files import Source, is_parquet
+from onoma.formats.files import is_parquet
 from onoma.formats.native import encode_row, native_row
 from onoma.formats.progress import progress
 from onoma.formats.texts import read_texts
@@ -28,6 +28,7 @@ from onoma.formats.writing import unencodable
 from onoma.integrations.cluster import connect, share_model, shared_model
 from onoma.integrations.storage import SHARD, Input, Shards, find_inputs
 from onoma.integrations.tables import tag_table
+from onoma.paths import StrPath
 from onoma.recognizer import Recognizer
 from onoma.recognizer.resuming import checksum, describe
 
@@ -71,8 +72,8 @@ class _Shard(NamedTuple):
 
 def tag_files(
     model: Recognizer,
-    inputs: Iterable[Source],
-    output: Source,
+    inputs: Iterable[StrPath],
+    output: StrPath,
     *,
     to: str = "jsonl",
     address: str | None = None,

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from os import PathLike, fspath
+from os import fspath
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from onoma.formats.json_rows import json_rows
 from onoma.formats.progress import progress
 from onoma.formats.sheets import MissingColumnError, cell_key, read_records, trimmed
 from onoma.formats.source import ReadOptions, Source, excerpt
+from onoma.paths import StrPath
 
 MAX_NAME = 500
 """Characters in one name."""
@@ -55,7 +56,7 @@ class Base(msgspec.Struct, frozen=True):
         return found
 
 
-def read_base(path: str | PathLike[str]) -> Base:
+def read_base(path: StrPath) -> Base:
     """Rows that repeat an id with the same name add to its aliases and types."""
     base, aliases = Base([], [], [], [], []), []
     entries: dict[str, int] = {}

@@ -5,7 +5,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from os import PathLike
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -19,6 +18,7 @@ from onoma.formats.sheets import cell_key
 from onoma.linking import chinese, english
 from onoma.linking.base import MAX_NAME, Base
 from onoma.linking.index import Index
+from onoma.paths import StrPath
 
 # A candidate must be this near, and nearer than every other entry by the margin.
 _FARTHEST, _MARGIN = 2.25, 1.0
@@ -55,7 +55,7 @@ class Linker:
     def __reduce__(self) -> tuple[Any, ...]:
         return Linker, (self.base,)
 
-    def check_types(self, labels: Sequence[str], path: str | PathLike[str]) -> None:
+    def check_types(self, labels: Sequence[str], path: StrPath) -> None:
         if not self._allowed(frozenset(labels)).any():
             types = sorted({kind for types in self.base.types for kind in types})
             log.warning(

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Sequence
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 
-from onoma.errors import MissingExtraError, OnomaError, log
+from onoma.errors import OnomaError, log, require_extra
 
-if not all(map(find_spec, ("torch", "onnx", "transformers"))):
-    raise MissingExtraError.for_extra("transformers", "Converting a Hugging Face model")
+require_extra("transformers", "Converting a Hugging Face model")
 
 import numpy as np
 import torch

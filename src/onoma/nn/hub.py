@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,11 +11,10 @@ import torch
 from torch import nn
 
 from onoma.arrays import Arrays
-from onoma.errors import MissingExtraError, OnomaError
+from onoma.errors import OnomaError, require_extra
 from onoma.text.tokens import Tokens, script_shares
 
-if not find_spec("transformers"):
-    raise MissingExtraError.for_extra("transformers", "A pretrained transformer")
+require_extra("transformers", "A pretrained transformer")
 
 import transformers
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError

@@ -5,7 +5,6 @@ Their modules are imported on first use, so that a plain model does not wait for
 
 import zlib
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 
 from onoma.arrays import Arrays
 from onoma.decoding.plan import HeadPlan
+from onoma.paths import StrPath
 from onoma.runtime.folder import Bundle
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Knowledge(NamedTuple):
     pack: "Pack | None" = None
     linker: "Linker | None" = None
 
-    def with_rules(self, paths: Sequence[str | PathLike[str]]) -> "Knowledge":
+    def with_rules(self, paths: Sequence[StrPath]) -> "Knowledge":
         """Earlier files win ties, and all win them with the rules that were here."""
         book = self.book
         for path in reversed(paths):
@@ -41,7 +41,7 @@ class Knowledge(NamedTuple):
             book = added.over(book) if book else added
         return self._replace(book=book)
 
-    def with_kb(self, path: str | PathLike[str] | None, *, find_names: bool) -> "Knowledge":
+    def with_kb(self, path: StrPath | None, *, find_names: bool) -> "Knowledge":
         """With `find_names`, the knowledge base serves as a dictionary too."""
         if path is None:
             return self

@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, groupby, islice
-from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +11,7 @@ from onoma.decoding.decoder import Decoder
 from onoma.doc import Doc
 from onoma.errors import OnomaError
 from onoma.features.featuriser import SEEN, Featuriser
+from onoma.paths import StrPath
 from onoma.recognizer.knowledge import Knowledge
 from onoma.recognizer.pipeline import Pipeline
 from onoma.runtime.card import Card, Epoch
@@ -80,7 +80,7 @@ class Recognizer:
         """Whether the training data had an entity with just this text."""
         return fingerprint(text) in self._seen
 
-    def save(self, folder: str | PathLike[str]) -> None:
+    def save(self, folder: StrPath) -> None:
         """The folder holds the rules and the knowledge base too."""
         features = self.bundle.features | self.knowledge.arrays()
         write_folder(self.bundle._replace(features=features), Path(folder))

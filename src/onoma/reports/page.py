@@ -10,9 +10,9 @@ from onoma.doc import Entity
 from onoma.evaluation.confusion import Side, confusion
 from onoma.evaluation.matching import Mistake
 from onoma.evaluation.result import Evaluation
-from onoma.formats.files import Source
 from onoma.formats.highlight import Palette, as_html, printable, stylesheet
 from onoma.formats.output import open_output
+from onoma.paths import StrPath
 from onoma.reports import charts, tables
 
 MAX_ERRORS = 2000
@@ -37,7 +37,7 @@ class _Matrix(NamedTuple):
     left_out: int
 
 
-def write_page(report: tables.Report, path: Source, history: Sequence[charts.Epoch] = ()) -> None:
+def write_page(report: tables.Report, path: StrPath, history: Sequence[charts.Epoch] = ()) -> None:
     result = report.result
     palette = Palette()
     plots = charts.training_charts(history)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from os import PathLike
 
 import numpy as np
 from msgspec.structs import force_setattr, replace
@@ -11,6 +10,7 @@ from onoma.arrays import Ints
 from onoma.decoding.constraints import Certainties
 from onoma.doc import MODEL, Doc, Entity
 from onoma.errors import OnomaError
+from onoma.paths import StrPath
 from onoma.rules.book import Book
 from onoma.rules.contexts import Contexts
 from onoma.rules.matching import CLAIM, START, Matcher, Matches
@@ -135,5 +135,5 @@ class Rules:
         return doc
 
 
-def read_rules(path: str | PathLike[str], pack: Pack | None = None) -> Rules:
+def read_rules(path: StrPath, pack: Pack | None = None) -> Rules:
     return Rules(read_book(path, pack), pack)

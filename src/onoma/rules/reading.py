@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +12,7 @@ from onoma.doc import MODEL, SHORT_FORM
 from onoma.errors import OnomaError
 from onoma.formats.sheets import trimmed
 from onoma.formats.source import excerpt
+from onoma.paths import StrPath
 from onoma.rules.book import ANY, Book, Entries, Group, Options, Rule
 from onoma.rules.contexts import Context, Contexts
 from onoma.rules.entries import entry_fault, read_entries
@@ -42,7 +42,7 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
 }
 
 
-def read_book(path: str | PathLike[str], pack: Pack | None = None) -> Book:
+def read_book(path: StrPath, pack: Pack | None = None) -> Book:
     """With a `pack`, the file may name that pack's validators."""
     top = read_table(Path(path))
     top.allow((*_KEYS, "context", "defaults", "terms", "layers", "values", "short_forms"))

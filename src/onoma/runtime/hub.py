@@ -3,16 +3,16 @@
 import hashlib
 import os
 import re
-from os import PathLike
 from pathlib import Path
 
+from onoma.paths import StrPath
 from onoma.runtime.card import FORMAT_VERSION
 from onoma.runtime.folder import CARD
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
-def is_foreign(model: str | PathLike[str]) -> bool:
+def is_foreign(model: StrPath) -> bool:
     """Whether this is a folder that transformers saved, or a name such as `dslim/bert-base-NER`.
 
     A name whose first part is a folder here is a mistyped path, and is not sent to the Hub.

@@ -8,7 +8,8 @@ from onoma.doc import Doc
 from onoma.errors import OnomaError, OnProblem, log, warn
 from onoma.formats.splits import plain_text
 from onoma.formats.texts import find_files, read_texts
-from onoma.loading import Place, load
+from onoma.loading import load
+from onoma.paths import StrPath
 from onoma.recognizer import Recognizer
 from onoma.suggesting.choice import Ranking
 
@@ -17,10 +18,10 @@ _BATCH_CHARACTERS = 500_000
 
 
 def suggest(
-    model: Recognizer | Place,
-    texts: Place | Iterable[str | Doc],
+    model: Recognizer | StrPath,
+    texts: StrPath | Iterable[str | Doc],
     *,
-    labelled: Place | Iterable[Place | Doc] = (),
+    labelled: StrPath | Iterable[StrPath | Doc] = (),
     count: int | None = None,
     budget: int | None = None,
     workers: int | None = None,
@@ -63,7 +64,9 @@ def suggest(
     return list(model.tag_many(chosen, workers))
 
 
-def _documents(given: Place | Iterable[Place | Doc], on_problem: OnProblem = warn) -> Iterator[Doc]:
+def _documents(
+    given: StrPath | Iterable[StrPath | Doc], on_problem: OnProblem = warn
+) -> Iterator[Doc]:
     for item in [given] if isinstance(given, str | PathLike) else given:
         if isinstance(item, Doc):
             yield item

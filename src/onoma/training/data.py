@@ -11,14 +11,14 @@ from onoma.doc import Doc, labels_of
 from onoma.errors import OnomaError, OnProblem, Problem, log
 from onoma.formats import read
 from onoma.formats.texts import find_files, read_texts
+from onoma.paths import StrPath
 from onoma.recognizer import Recognizer
 from onoma.training.continuing import with_old_labels
 from onoma.training.ruled import left_to_rules, without
 from onoma.training.splits import hold_out
 
-Place = str | PathLike[str]
-Data = Place | Iterable[Doc] | Iterable[Place]
-Texts = Place | Iterable[Doc] | Iterable[Place]
+Data = StrPath | Iterable[Doc] | Iterable[StrPath]
+Texts = StrPath | Iterable[Doc] | Iterable[StrPath]
 """Files or folders that `onoma tag` can read, or documents."""
 
 

@@ -3,7 +3,6 @@
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,6 +11,7 @@ from onoma.config import Config, Lookup
 from onoma.doc import Doc
 from onoma.errors import OnomaError, log
 from onoma.features.dictionary import FEATURES
+from onoma.paths import StrPath
 
 Listed = dict[str, list[str]]
 """The entries of each label."""
@@ -21,7 +21,7 @@ _MOST_LISTED = 0.5
 _FEWEST_TO_MEASURE = 30
 
 
-def read_dictionaries(paths: Sequence[str | PathLike[str]]) -> Listed:
+def read_dictionaries(paths: Sequence[StrPath]) -> Listed:
     """A file without labels counts as a label of its own."""
     found: Listed = {}
     for path in map(Path, paths):

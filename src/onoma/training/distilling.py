@@ -9,8 +9,9 @@ from onoma.formats.progress import progress
 from onoma.generation import swap_entities
 from onoma.loading import load
 from onoma.nn.devices import choose_device
+from onoma.paths import StrPath
 from onoma.recognizer import Recognizer
-from onoma.training.data import Data, Place, Texts, read_documents, read_labelled, read_unlabelled
+from onoma.training.data import Data, Texts, read_documents, read_labelled, read_unlabelled
 from onoma.training.recipes import choose_recipe
 from onoma.training.ruled import without
 from onoma.training.run import train
@@ -25,7 +26,7 @@ _MOST_REPEATS = 10
 
 
 def distill(
-    teacher: Place | Recognizer,
+    teacher: StrPath | Recognizer,
     data: Data | None = None,
     dev: Data | None = None,
     *,

@@ -17,13 +17,13 @@ from onoma.features.dictionary import DICTIONARY, dictionary_arrays
 from onoma.features.featuriser import SEEN, Featuriser
 from onoma.features.pieces import MARGIN
 from onoma.nn.network import Network
+from onoma.paths import StrPath
 from onoma.recognizer import Recognizer
 from onoma.recognizer.model import fingerprint
 from onoma.runtime.card import Card
 from onoma.training.alignment import align
 from onoma.training.batches import Corpus
 from onoma.training.continuing import as_parent_reads
-from onoma.training.data import Place
 from onoma.training.dictionaries import Listed
 from onoma.training.recipes import with_language_model
 from onoma.training.splits import shortened
@@ -37,7 +37,7 @@ class Material(NamedTuple):
     raw: Sequence[Doc]
     coverage: float
     entries: Listed
-    vectors: Place | None
+    vectors: StrPath | None
 
 
 class Prepared(NamedTuple):

@@ -22,10 +22,11 @@ from onoma.features.pieces import Pieces
 from onoma.formats.progress import progress
 from onoma.nn import hub
 from onoma.nn.devices import mixed_precision, repeatable
+from onoma.paths import StrPath
 from onoma.runtime.folder import check_writable
 from onoma.text.tokens import tokenise
 from onoma.training.checkpoint import Progress, starting_point, write_checkpoint
-from onoma.training.data import Place, Texts, read_unlabelled
+from onoma.training.data import Texts, read_unlabelled
 from onoma.training.optimiser import AdamW
 from onoma.training.team import Team
 from onoma.training.trainer import pace
@@ -48,14 +49,14 @@ class Losses(NamedTuple):
 
 def pretrain(
     texts: Texts,
-    output: Place,
+    output: StrPath,
     *,
-    encoder: Place | None = None,
+    encoder: StrPath | None = None,
     epochs: int = 1,
     steps: int | None = None,
     seed: int = 0,
     device: str = "auto",
-    checkpoint: Place | None = None,
+    checkpoint: StrPath | None = None,
     resume: bool = False,
 ) -> Losses:
     """Adapt `encoder` to `texts`, and write it to the new folder `output`, for `train(encoder=)`.

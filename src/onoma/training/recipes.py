@@ -9,16 +9,16 @@ from onoma.arrays import Arrays, under, within
 from onoma.config import Config, LanguageModel, Lookup, load_config, load_preset
 from onoma.errors import OnomaError, log
 from onoma.nn.export import check_export
+from onoma.paths import StrPath
 from onoma.recognizer import Recognizer
 from onoma.text.tokens import Tokens
-from onoma.training.data import Place
 
 
 def choose_recipe(
     preset: str | None,
-    config: Place | Config | None,
-    vectors: Place | None,
-    encoder: Place | None,
+    config: StrPath | Config | None,
+    vectors: StrPath | None,
+    encoder: StrPath | None,
     parent: Recognizer | None,
 ) -> Config:
     if preset and config:

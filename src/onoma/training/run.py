@@ -11,16 +11,17 @@ from onoma.config import Config
 from onoma.errors import OnomaError, OnProblem, some_warnings
 from onoma.features.dictionary import DICTIONARY, dictionary_arrays
 from onoma.features.featuriser import Featuriser
-from onoma.loading import load, places
+from onoma.loading import load
 from onoma.nn.devices import CPU
 from onoma.nn.network import Network
+from onoma.paths import StrPath, path_list
 from onoma.recognizer import Recognizer
 from onoma.recognizer.knowledge import Knowledge
 from onoma.runtime.folder import Bundle
 from onoma.training.checkpoint import Progress
 from onoma.training.continuing import inherit
 from onoma.training.counting import fit_by_counting
-from onoma.training.data import Data, Place, Texts, read_documents, read_unlabelled
+from onoma.training.data import Data, Texts, read_documents, read_unlabelled
 from onoma.training.development import Development
 from onoma.training.dictionaries import (
     for_training,
@@ -40,18 +41,18 @@ def train(
     dev: Data | None = None,
     *,
     preset: str | None = None,
-    config: Place | Config | None = None,
+    config: StrPath | Config | None = None,
     seed: int = 0,
     epochs: int | None = None,
-    vectors: Place | None = None,
-    encoder: Place | None = None,
-    dictionary: Place | Sequence[Place] | None = None,
-    rules: Place | Sequence[Place] | None = None,
+    vectors: StrPath | None = None,
+    encoder: StrPath | None = None,
+    dictionary: StrPath | Sequence[StrPath] | None = None,
+    rules: StrPath | Sequence[StrPath] | None = None,
     raw: Texts | None = None,
     coverage: float | None = None,
     device: str = "auto",
-    from_model: Place | Recognizer | None = None,
-    checkpoint: Place | None = None,
+    from_model: StrPath | Recognizer | None = None,
+    checkpoint: StrPath | None = None,
     resume: bool = False,
     on_problem: OnProblem | None = None,
 ) -> Recognizer:
@@ -69,12 +70,12 @@ def train(
     if not raw and (data is None or coverage is not None):
         raise OnomaError("Give annotated data, or --raw text with --rules. --coverage is for that.")
     parent = load(from_model) if isinstance(from_model, str | PathLike) else from_model
-    entries = read_dictionaries(places(dictionary))
+    entries = read_dictionaries(path_list(dictionary))
     recipe = choose_recipe(preset, config, vectors, encoder, parent)
     recipe = with_dictionary_features(recipe, given=bool(entries), continued=parent is not None)
     if raw and recipe.training.method == "counts":
         raise OnomaError("A model made by counting cannot learn from --raw. Choose another preset.")
-    knowledge = (parent.knowledge if parent else Knowledge()).with_rules(places(rules))
+    knowledge = (parent.knowledge if parent else Knowledge()).with_rules(path_list(rules))
     weak = Weak(read_unlabelled(raw), knowledge, parent) if raw else None
     team = Team(device, heavy=recipe.language_model is not None)
     with some_warnings() as report:

@@ -1,7 +1,6 @@
 """Fitting a model's features to its training data."""
 
 from collections.abc import Sequence
-from os import PathLike
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,6 +15,7 @@ from onoma.features.parts import component_arrays
 from onoma.features.pieces import Pieces
 from onoma.features.vectors import Vectors
 from onoma.features.words import CHINESE_WORDS
+from onoma.paths import StrPath
 from onoma.text.tokens import START, Reading, script_shares, tokenise
 from onoma.training.batches import Corpus
 
@@ -29,7 +29,7 @@ def starting_features(
     config: Config,
     corpus: Corpus,
     reading: Reading,
-    vectors: str | PathLike[str] | None,
+    vectors: StrPath | None,
     known: Arrays,
 ) -> tuple[Config, Arrays]:
     """Fit the configuration to the data's languages and columns, and fetch its tables.
@@ -136,9 +136,7 @@ def _with_columns(part: Lookup, n_columns: int, *, add: bool, linear: bool) -> L
     return replace(part, features=(*part.features, *added))
 
 
-def _user_vectors(
-    path: str | PathLike[str], part: Lookup, corpus: Corpus, reading: Reading
-) -> Vectors:
+def _user_vectors(path: StrPath, part: Lookup, corpus: Corpus, reading: Reading) -> Vectors:
     from onoma.formats.vectors import read_vectors
 
     words, values = read_vectors(path, width=part.vector_width)
