@@ -63,6 +63,7 @@ def stand_ins(tiny_encoder, tmp_path_factory):
 def workplace(stand_ins, tmp_path, monkeypatch):
     """Moves into a copy of the stand-ins, and cuts every training short."""
     monkeypatch.chdir(shutil.copytree(stand_ins, tmp_path / "workplace"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     for home, name, brief in [
         ("training", "train", {"epochs": 1}),
         ("training.distilling", "distill", {"epochs": 1, "copies": 1}),

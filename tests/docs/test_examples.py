@@ -21,8 +21,8 @@ from onoma.config import load_config
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md"), ROOT / "examples/README.md"])
 BLOCK = re.compile(r"^```(\w+) ?(.*)\n((?s:.*?))^```$", re.MULTILINE)
-# What does not end by itself, or starts a cluster. Its own tests run it.
-NOT_RUN = re.compile(r"\b(serve|ray|cluster|torchrun|accelerate)\b")
+# What does not end by itself, needs a cluster or names another machine. A command is only parsed.
+NOT_RUN = re.compile(r"\b(serve|ray|cluster|torchrun|accelerate)\b|--address|://")
 
 
 def commands(language, code):
