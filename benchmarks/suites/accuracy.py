@@ -1,4 +1,4 @@
-"""F1 of `standard` and `fast` on flat corpora, beside the peers."""
+"""F1 of `standard` and `fast` beside the peers."""
 
 import math
 from collections.abc import Iterator
@@ -8,12 +8,13 @@ from benchmarks.plan import Plan
 from benchmarks.report import Table, Target
 
 _SYSTEMS = ("standard", "fast", "crfsuite", "bilstm", "spacy")
-_CHINESE_TARGETS = {"resume": 94.5, "weibo": 57, "cluener": 73, "msra": 91}
+_TARGETS = {"resume": 95.5, "weibo": 62, "cluener": 76, "msra": 93.5, "cail": 89.5, "wnut17": 42}
+_BERT = Job("wikigold", "bert")
 _ENGLISH = ("wikigold", "wnut17")
 
 
 def jobs(plan: Plan) -> list[Job]:
-    return [
+    return [_BERT] * (not plan.quick) + [
         job
         for corpus in _corpora(plan)
         for system in _systems(corpus)
@@ -30,9 +31,11 @@ def report(plan: Plan) -> Iterator[Table | Target]:
             peers = [f1["crfsuite"], f1["bilstm"], f1["spacy"]]
             lead = math.nan if any(map(math.isnan, peers)) else f1["standard"] - max(peers)
             yield Target(f"`standard` F1 minus the best peer's, {corpus}", lead, "at least", 3)
-        else:
-            bound = _CHINESE_TARGETS[corpus]
-            yield Target(f"`standard` F1, {corpus}", f1["standard"], "at least", bound)
+        if corpus in _TARGETS:
+            yield Target(f"`standard` F1, {corpus}", f1["standard"], "at least", _TARGETS[corpus])
+        elif not plan.quick:
+            gap = plan.f1([_BERT]) - f1["standard"]
+            yield Target(f"`bert` F1 minus that of `standard`, {corpus}", gap, "at most", 8)
         lead = f1["fast"] - f1["crfsuite"]
         yield Target(f"`fast` F1 minus CRFsuite's, {corpus}", lead, "at least", 0)
     note = (
@@ -43,7 +46,7 @@ def report(plan: Plan) -> Iterator[Table | Target]:
 
 
 def _corpora(plan: Plan) -> tuple[str, ...]:
-    return ("resume", "wikigold") if plan.quick else (*_CHINESE_TARGETS, *_ENGLISH)
+    return ("resume", "wikigold") if plan.quick else (*_TARGETS, "wikigold")
 
 
 def _systems(corpus: str) -> tuple[str, ...]:
