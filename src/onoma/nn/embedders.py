@@ -42,7 +42,8 @@ class LookupEmbedder(nn.Module):
     def forward(self, inputs: Inputs) -> Tensor:
         total = inputs.get("sums")
         for name, projection in self.projections.items():
-            vectors = self.dropout(inputs[name])
+            # A word's vector invites learning it by heart; a character's is needed whole.
+            vectors = inputs[name] if name == "chinese" else self.dropout(inputs[name])
             total = vectors @ projection if total is None else total.addmm(vectors, projection)
         assert total is not None
         return total
