@@ -144,6 +144,14 @@ def test_doccano_gets_the_offsets_that_a_browser_counts(tmp_path):
     assert json.loads((tmp_path / "out").read_bytes())["label"] == [[2, 4, "PER"]]
 
 
+def test_doccano_gets_the_same_keys_when_only_some_documents_have_an_id(tmp_path):
+    docs = [Doc("a"), Doc("b", id=0), Doc("c", id="x")]
+    write(docs, tmp_path / "out", format="doccano")
+    rows = list(map(json.loads, (tmp_path / "out").read_bytes().splitlines()))
+    assert [row["id"] for row in rows] == ["", 0, "x"]
+    assert list(read(tmp_path / "out")) == docs
+
+
 def test_scored_entities_go_to_label_studio_as_predictions(tmp_path):
     docs = [Doc("a"), Doc("Bo", [Entity(0, 2, "PER", score=0.5)])]
     write(docs, tmp_path / "out", format="label-studio")

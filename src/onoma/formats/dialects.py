@@ -44,7 +44,8 @@ def _text_under_key(source: Source, numbered: tuple[int, Any]) -> Doc:
 
 
 def _take_id(row: Row) -> str | int | None:
-    return row.pop("id") if type(row.get("id")) in (str, int) else None
+    identifier = row.pop("id") if type(row.get("id")) in (str, int) else None
+    return None if identifier == "" else identifier
 
 
 def _records(source: Source) -> Iterator[Record]:

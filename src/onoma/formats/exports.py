@@ -15,8 +15,8 @@ def write_doccano(docs: Iterable[Doc], target: Target) -> None:
     """doccano fails on a key that only some rows have, and exports those that it does not know."""
     with open_output(target.path, binary=True) as file:
         for doc in docs:
-            row: dict[str, Any] = {} if doc.id is None else {"id": doc.id}
-            row["text"] = doc.text
+            # Among numbers, null would become NaN too.
+            row: dict[str, Any] = {"id": "" if doc.id is None else doc.id, "text": doc.text}
             entities = target.continuous(doc, "doccano")
             units = to_utf16(doc.text, [(entity.start, entity.end) for entity in entities])
             row["label"] = [[*span, e.label] for span, e in zip(units, entities, strict=True)]

@@ -52,7 +52,7 @@ def take_mentions(row: Row) -> tuple[list[Mention], Sequence[str]]:
         elif isinstance(value, dict) and key == "spans":  # spaCy's span groups.
             for item in chain.from_iterable(msgspec.convert(value, dict[str, list[Any]]).values()):
                 mentions += _spelled_out(item)[0] if isinstance(item, dict) else [_triple(item)]
-        elif isinstance(value, list) and (key == "entities" or not all(map(_is_scalar, value))):
+        elif isinstance(value, list) and (key == "entities" or not _are_classes(value)):
             for item in value:
                 if isinstance(item, dict):
                     found, expected = _spelled_out(item)
@@ -66,6 +66,10 @@ def take_mentions(row: Row) -> tuple[list[Mention], Sequence[str]]:
             continue
         row.pop(key, None)
     return mentions, expected
+
+
+def _are_classes(values: list[Any]) -> bool:
+    return bool(values) and all(map(_is_scalar, values))
 
 
 def _is_scalar(value: Any) -> bool:
