@@ -83,6 +83,8 @@ def distance(mention: str, name: str) -> float:
     short, (places, rest) = canonical(mention), split_places(canonical(name))
     company = bool(_LEGAL_FORM.search(name))
     best = _MISSPELT if _is_misspelt(mention, name, len(rest) * company) else inf
+    if not (company or short.endswith(rest)):  # Only a company's name loses more than places.
+        return best
     for added, left in [((), short)] if company else _added_places(short):
         for cost, skipped, tail in _place_readings(left, places):
             kept = [index not in skipped for index in range(len(places))]

@@ -1,5 +1,6 @@
 """How far a mention is from a name, in languages that put spaces between words."""
 
+from functools import lru_cache
 from math import inf
 
 from rapidfuzz.distance import OSA
@@ -32,10 +33,9 @@ _OTHER_FORM, _MISSPELT = 1.0, 2.0
 
 def distance(mention: str, name: str) -> float:
     """Both are folded, with a space between words and no punctuation."""
-    said, full = _words(mention), _words(name)
+    (said, short), (full, own) = _words(mention), _words(name)
     if "".join(said) == "".join(full):
         return 0.0
-    short, own = _less_form(said), _less_form(full)
     cost = 0.0 if said[len(short) :] == full[len(own) :] else _OTHER_FORM
     if short != said and own == full:
         cost += 0.5  # Apple Inc. is less likely to be plain Apple than Apple Incorporated.
@@ -49,7 +49,7 @@ def distance(mention: str, name: str) -> float:
 
 def may_refer(mention: str, name: str) -> bool:
     """Whether the mention could stand for a name that the same document gives: Obama, IBM."""
-    short, full = _less_form(_words(mention)), _less_form(_words(name))
+    short, full = _words(mention)[1], _words(name)[1]
     if len(short) < len(full) and short in (full[: len(short)], full[-len(short) :]):
         return _QUALIFIERS.isdisjoint(set(full) - set(short))
     if len(short) == len(full) > 1 and short[-1] == full[-1]:
@@ -59,21 +59,20 @@ def may_refer(mention: str, name: str) -> bool:
 
 def hints(name: str) -> list[str]:
     """What other mentions might say, to show that this name is meant."""
-    return [f" {word} " for word in _less_form(_words(name)) if len(word) > 3]
+    return [f" {word} " for word in _words(name)[1] if len(word) > 3]
 
 
-def _words(name: str) -> list[str]:
+@lru_cache(maxsize=20_000)
+def _words(name: str) -> tuple[list[str], list[str]]:
+    """Those that count, with the legal form and without."""
     words = name.split()
     # Mrs Obama may be named after her husband.
     if words and words[0] in _TITLES and len(words) > 1 + (words[0] == "mrs"):
         del words[0]
-    return [_SHORTENED.get(word, word) for word in words if word not in _SMALL_WORDS] or words
-
-
-def _less_form(words: list[str]) -> list[str]:
-    while len(words) > 1 and words[-1] in _LEGAL_FORMS:
-        words = words[:-1]
-    return words
+    bare = words = [_SHORTENED.get(w, w) for w in words if w not in _SMALL_WORDS] or words
+    while len(bare) > 1 and bare[-1] in _LEGAL_FORMS:
+        bare = bare[:-1]
+    return words, bare
 
 
 def _is_slip(word: str, own: str) -> bool:

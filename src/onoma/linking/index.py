@@ -13,6 +13,7 @@ _NAMES_AT_ONCE = 50_000
 # A query reads this many postings, from its rarest grams; or up to ten times as many from one.
 _POSTINGS = 5_000
 _MOST_SIMILAR = 48
+_LEAP = 16
 
 
 class _Keys(NamedTuple):
@@ -52,22 +53,29 @@ class Index:
 
     def similar(self, spellings: Sequence[str], kinds: Ints, allowed: Array) -> Ints:
         """The names that share most rare grams with the spellings, among the `allowed` `kinds`."""
-        slots = np.unique(_keys(spellings).grams & self._mask)
-        starts, sizes = self._starts[slots], self._starts[slots + 1] - self._starts[slots]
-        rarest = [at for at in sizes.argsort(kind="stable").tolist() if sizes[at]]
-        count = max(int(sizes[rarest].cumsum().searchsorted(_POSTINGS)), 1)
-        if not rarest or sizes[rarest[0]] > 10 * _POSTINGS:
+        slots = _distinct(_keys(spellings).grams & self._mask)
+        starts, ends = self._starts[slots], self._starts[slots + 1]
+        rarest = (ends - starts).argsort(kind="stable")[np.count_nonzero(starts == ends) :]
+        starts, ends = starts[rarest], ends[rarest]
+        sizes = ends - starts
+        if not len(sizes) or sizes[0] > 10 * _POSTINGS:
             return self._postings[:0]
-        lists = [self._postings[starts[at] : starts[at] + sizes[at]] for at in rarest]
-        names = np.unique(np.concatenate(lists[:count]))
-        names = names[allowed[kinds[names]]]
+        count = max(int(sizes.cumsum().searchsorted(_POSTINGS)), 1)
+        lists = [self._postings[starts[at] : ends[at]] for at in range(count)]
+        names = _distinct(np.concatenate(lists))
+        names = names[allowed.take(kinds.take(names))]
         scores = np.zeros(len(names))
-        for own in lists:
-            # Postings fall, so their reverse is sorted.
-            _add_shared(names, own[::-1], np.log(1 + len(kinds) / len(own)), scores)
-        best = np.lexsort((self._sizes[names], -scores))[:_MOST_SIMILAR]
-        found: Ints = names[best[scores[best] >= scores.max(initial=0) / 3]]
+        _add_shared(names, self._postings, starts, ends, np.log(1 + len(kinds) / sizes), scores)
+        close = scores >= scores.max(initial=0) / 3
+        names, scores = names[close], scores[close]
+        found: Ints = names[np.lexsort((self._sizes[names], -scores))[:_MOST_SIMILAR]]
         return found
+
+
+def _distinct(values: Ints) -> Ints:
+    """Several times as fast as `np.unique`, which hashes."""
+    values.sort()
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 def _keys(names: Sequence[str]) -> _Keys:
@@ -116,18 +124,20 @@ def _post(grams: Ints, counts: Ints, first: int, starts: Ints, postings: Ints) -
 
 
 @compiled
-def _add_shared(names: Ints, postings: Ints, weight: float, scores: Array) -> None:
-    low = 0
-    for index in range(len(names)):
-        high, step = low, 1
-        while high < len(postings) and postings[high] < names[index]:
-            low, high, step = high + 1, high + step, 2 * step
-        high = min(high, len(postings))
-        while low < high:
-            middle = (low + high) >> 1
-            if postings[middle] < names[index]:
-                low = middle + 1
-            else:
-                high = middle
-        if low < len(postings) and postings[low] == names[index]:
-            scores[index] += weight
+def _add_shared(
+    names: Ints, postings: Ints, starts: Ints, ends: Ints, weights: Array, scores: Array
+) -> None:
+    """The names rise, and each list of postings falls."""
+    for gram in range(len(starts)):
+        at, end, index = starts[gram], ends[gram], len(names) - 1
+        while at < end and index >= 0:
+            posting, name = postings[at], names[index]
+            if posting == name:
+                scores[index] += weights[gram]
+            at += posting >= name
+            index -= posting <= name
+            # Whichever is far behind leaps, so that a short list costs little beside a long one.
+            while index >= 0 and at + _LEAP < end and postings[at + _LEAP] > names[index]:
+                at += _LEAP
+            while index >= _LEAP and at < end and names[index - _LEAP] > postings[at]:
+                index -= _LEAP
