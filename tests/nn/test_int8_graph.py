@@ -19,7 +19,7 @@ PRODUCT, LSTM = "MatMulIntegerToFloat", "DynamicQuantizeLSTM"
     [
         ("fast", {PRODUCT}),
         ("radical-lstm-crf", {PRODUCT, LSTM}),
-        ("word-rnn-crf", {PRODUCT, LSTM}),
+        ("word-rnn-crf", {PRODUCT}),
         ("transformer-crf", set()),
     ],
 )

@@ -1,4 +1,4 @@
-"""A small network's matrix products and LSTMs in int8, at scales that batch-mates cannot move.
+"""A small network's products and recurrent layers in int8, at scales that batch-mates cannot move.
 
 The graph rounds its own weights, which ONNX Runtime does once on loading, so the stored ones stay
 exact for further training.
@@ -6,6 +6,7 @@ exact for further training.
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -19,14 +20,14 @@ _WEIGHT_STEPS = np.float32(63)
 _HEADROOM = np.float32(1.5)
 """Over the largest value that the typical text gave. Beyond that, values are clipped."""
 _ZERO = np.uint8(128)
+_STATE_STEP = np.float32(1 / 127)
+_FLOAT = onnx.TensorProto.FLOAT
 _TINY = np.float32(1e-12)
 _EXTENSIONS = "com.microsoft"
 _RECURRENT = ("LSTM", "RNN")
-# Biases, by half and by gate (input, output, forget, cell), that hold a gate open or shut.
-# Of two units whose states are always the highest and the lowest:
+# By half and by gate (input, output, forget, cell), of two units whose states are always the
+# highest and the lowest.
 _PINNED_BIASES = 30 * np.array(2 * [[[1, 1], [1, 1], [1, 1], [1, -1]]], np.float32)
-# Of a unit that forgets its cell, and so is a plain RNN's:
-_PLAIN_BIASES = 30 * np.array(2 * [[[1], [1], [-1]]], np.float32)
 
 
 def with_int8_products(graph: bytes, run: Callable[[bytes], Floats]) -> bytes:
@@ -68,8 +69,10 @@ def with_int8_products(graph: bytes, run: Callable[[bytes], Floats]) -> bytes:
         if name not in limits:
             out.nodes.append(node)
             continue
-        if node.op_type in _RECURRENT:
+        if node.op_type == "LSTM":
             _lstm(out, node, limits[name])
+        elif node.op_type == "RNN":
+            _rnn(out, node, limits[name] / 127)
         else:
             _product(out, node, limits[name] / 127, has_bias=constants.issuperset(node.input[2:]))
         out.nodes[-1].output[0] = name
@@ -80,6 +83,7 @@ class _Graph:
     def __init__(self, graph: bytes) -> None:
         self.model = onnx.load_from_string(graph)
         self.nodes = self.model.graph.node
+        self._numbers = count()
 
     def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         """The name of the new node's output. An input is a name or a constant."""
@@ -89,7 +93,7 @@ class _Graph:
             else self.add("Constant", value=numpy_helper.from_array(np.asarray(each)))
             for each in inputs
         ]
-        output = f"int8.{len(self.nodes)}"
+        output = f"int8.{next(self._numbers)}"
         self.nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
@@ -124,33 +128,52 @@ def _product(graph: _Graph, node: NodeProto, step: np.float32, *, has_bias: bool
         graph.add("Add", product, *added)
 
 
+def _rnn(graph: _Graph, node: NodeProto, step: np.float32) -> None:
+    """As a loop over the steps, because ONNX Runtime's own RNN is several times as slow."""
+    values, *weights, biases = node.input[:4]
+    (inward, inward_scales), (recurrent, scales) = (
+        graph.rounded(graph.add("Transpose", graph.add("Squeeze", each, [0]))) for each in weights
+    )
+    bias = graph.add("ReduceSum", graph.add("Reshape", biases, [2, -1]), [0], keepdims=0)
+    values = graph.add("QuantizeLinear", values, step, _ZERO)
+    inputs = values, inward, step, inward_scales, _ZERO, "", bias
+    sums = graph.add("MatMulIntegerToFloat", *inputs, domain=_EXTENSIONS)
+    zeros = graph.add("ConstantOfShape", graph.add("Shape", sums, start=1))
+    first, before, own = len(graph.nodes), f"{sums}.before", f"{sums}.own"
+    whole = graph.add("QuantizeLinear", before, _STATE_STEP, _ZERO)
+    inputs = whole, recurrent, _STATE_STEP, scales, _ZERO
+    product = graph.add("MatMulIntegerToFloat", *inputs, domain=_EXTENSIONS)
+    state = graph.add("Tanh", graph.add("Add", product, own))
+    ends = [before, own], [state, graph.add("Identity", state)]
+    declared = ([helper.make_tensor_value_info(name, _FLOAT, None) for name in own] for own in ends)
+    body = helper.make_graph(graph.nodes[first:], sums, *declared)
+    del graph.nodes[first:]
+    states = graph.add("Scan", zeros, sums, body=body, num_scan_inputs=1)
+    graph.nodes[-1].output.insert(0, f"{sums}.last")
+    graph.add("Unsqueeze", states, [1])
+
+
 def _lstm(graph: _Graph, node: NodeProto, limit: np.float32) -> None:
     """ONNX Runtime takes the scales from the extremes of the batch's inputs and of its states.
 
     So the extremes are pinned: by two more inputs at the limits, and by two more units, whose
     cells gain or lose 1 at every step, the most that a cell can. Nothing reads any of the four.
-
-    A plain RNN runs as an LSTM too, because ONNX Runtime's own is several times as slow.
     """
-    n_gates, cell = (4, "Tanh") if node.op_type == "LSTM" else (1, "Affine")
     values, inward, recurrent, biases = node.input[:4]
-    width = next(attribute.i for attribute in node.attribute if attribute.name == "hidden_size")
+    width = helper.get_node_attr_value(node, "hidden_size")
     values = graph.add("Clip", values, -limit, limit)
     values = graph.add("Pad", values, [0, 0, 1, 0, 0, 0], -limit)
     values = graph.add("Pad", values, [0, 0, 1, 0, 0, 0], limit)
     matrices, scales = [], []
     for matrix in inward, recurrent:
-        gates = graph.add("Reshape", matrix, [n_gates, width, -1])
-        gates = graph.add("Pad", gates, [4 - n_gates, 2, 2, 0, 0, 0])
+        gates = graph.add("Reshape", matrix, [4, width, -1])
+        gates = graph.add("Pad", gates, [0, 2, 2, 0, 0, 0])
         gates = graph.add("Reshape", gates, [1, 4 * (width + 2), -1])
         whole, scale = graph.rounded(graph.add("Transpose", gates, perm=[0, 2, 1]))
         matrices.append(whole)
         scales += [scale, np.zeros((1, 4 * (width + 2)), np.int8)]
-    biases = graph.add("Reshape", biases, [2, n_gates, width])
-    biases = graph.add("Concat", _PLAIN_BIASES[:, : 4 - n_gates].repeat(width, 2), biases, axis=1)
+    biases = graph.add("Reshape", biases, [2, 4, width])
     biases = graph.add("Concat", _PINNED_BIASES, biases, axis=2)
     inputs = values, *matrices, graph.add("Reshape", biases, [1, -1]), "", "", "", "", *scales
-    settings = {"hidden_size": width + 2, "activations": ["Sigmoid", cell, "Tanh"]}
-    settings |= {"activation_alpha": [1.0], "activation_beta": [0.0]}  # Affine changes nothing.
-    states = graph.add("DynamicQuantizeLSTM", *inputs, **settings, domain=_EXTENSIONS)
+    states = graph.add("DynamicQuantizeLSTM", *inputs, hidden_size=width + 2, domain=_EXTENSIONS)
     graph.add("Slice", states, [2], [width + 2], [3])

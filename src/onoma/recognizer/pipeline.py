@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from onoma.runtime.session import Scorer
 
 # Small enough for a layer's activations to stay in a core's cache.
-_BATCH_TOKENS = 2048
+_BATCH_TOKENS = 4096
 _BATCH_FOR_LANGUAGE_MODEL = 400
 # For an encoder that pads, this many tokens cost about as much as starting another batch.
 _MOST_PADDING = 100
