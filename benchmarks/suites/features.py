@@ -12,7 +12,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import onoma
-from benchmarks.cases import Case, Prepare, Sample, as_one, files, ignore, scoring, tagging
+from benchmarks.cases import Case, Prepare, Sample, Work, as_one, files, ignore, scoring, tagging
 from benchmarks.jobs import Job
 from benchmarks.plan import Plan
 from benchmarks.processes import CORES, measure, module
@@ -84,35 +84,44 @@ def samples_of(docs: Sequence[Doc], language: str, folder: Path) -> list[Sample]
 
 
 def python_row(case: Case, samples: Sequence[Sample]) -> Row:
-    small, tenth, large, short, long = (_seconds(case.ours, sample) for sample in samples)
+    (small,), (tenth, large), (short, long) = (
+        _seconds(case.ours, group) for group in (samples[:1], samples[1:3], samples[3:])
+    )
     scale = 10 * samples[1].size / samples[2].size
     ratios = [math.nan, math.nan]
     if case.other:
         ratios = [
-            _seconds(case.other, samples[0]) / small,
-            _seconds(case.other, samples[2]) / large,
+            _seconds(case.other, samples[:1])[0] / small,
+            _seconds(case.other, samples[2:3])[0] / large,
         ]
     beside = case.other_name + " (a limit)" * case.is_limit
     growths = scale * large / tenth, scale * long / short
     return [case.name, 1000 * small, samples[2].size / large, beside, *ratios, *growths]
 
 
-def _seconds(prepare: Prepare, sample: Sample) -> float:
-    """The quickest of some runs. NaN where a format cannot hold so long a text."""
+def _seconds(prepare: Prepare, samples: Sequence[Sample]) -> list[float]:
+    """The quickest of some runs on each. NaN where a format cannot hold so long a text.
+
+    They take turns, or the smaller would stay in the processor's cache, which looks like growth.
+    """
     try:
-        work = prepare(sample)
+        works = list(map(prepare, samples))
         gc.collect()
         gc.freeze()  # Or each collection would visit all that the peers have imported.
-        times: list[float] = []
-        while len(times) < (10 if sum(times) < _LEAST_SECONDS else 2):
-            start = time.process_time()
-            work()
-            times.append(time.process_time() - start)
+        rounds: list[list[float]] = []
+        while len(rounds) < (10 if sum(map(sum, rounds)) < _LEAST_SECONDS else 2):
+            rounds.append(list(map(_once, works)))
     except onoma.OnomaError as error:
         if "Excel cell" not in str(error):
             raise
-        return math.nan
-    return min(times)
+        return [math.nan] * len(samples)
+    return list(map(min, zip(*rounds, strict=True)))
+
+
+def _once(work: Work) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def _worst_growth(title: str, growths: Sequence[tuple[str | float, str | float]]) -> Target:
