@@ -5,8 +5,10 @@ continue the run before it. The scheme decides only which runs are reported as i
 wrongly recognised scheme cannot change an entity.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import Literal
 
 import msgspec
@@ -23,6 +25,7 @@ Run = tuple[int, int, str]
 _OPENS = frozenset("BSUW")
 _CLOSES = frozenset("ELSUW")
 LETTERS = "BIMELSUW"
+_START, _END = itemgetter(0), itemgetter(1)
 
 
 class Scheme(msgspec.Struct, frozen=True):
@@ -154,21 +157,24 @@ def layer_entities(
 
     An entity fits no layer if it is discontinuous or has an edge inside a token.
     """
-    distinct = {entity.key: entity for entity in entities}.values()
-    if not distinct:
-        return [], []
-    firsts = {start: index for index, (start, _) in enumerate(tokens)}
-    lasts = {end: index + 1 for index, (_, end) in enumerate(tokens)}
     layers: list[list[Run]] = []
     unfit = []
-    for entity in sorted(distinct, key=lambda entity: (entity.start, -entity.end, entity.label)):
-        if entity.fragments or entity.start not in firsts or entity.end not in lasts:
+    distinct = {(e.start, -e.end, e.label, e.fragments): e for e in entities}
+    for _, entity in sorted(distinct.items()):
+        first = bisect_right(tokens, entity.start, key=_START) - 1
+        last = bisect_right(tokens, entity.end, key=_END) - 1
+        if (
+            entity.fragments
+            or min(first, last) < 0
+            or (tokens[first][0], tokens[last][1]) != (entity.start, entity.end)
+        ):
             unfit.append(entity)
             continue
-        run = (firsts[entity.start], lasts[entity.end], entity.label)
-        layer = next((layer for layer in layers if layer[-1][1] <= run[0]), None)
-        if layer is None:
-            layers.append([run])
+        run = (first, last + 1, entity.label)
+        for layer in layers:
+            if layer[-1][1] <= first:
+                layer.append(run)
+                break
         else:
-            layer.append(run)
+            layers.append([run])
     return layers, unfit

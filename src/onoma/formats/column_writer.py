@@ -14,7 +14,7 @@ from onoma.errors import Problem
 from onoma.formats.output import open_output
 from onoma.formats.rows import DOCSTART
 from onoma.formats.target import Target
-from onoma.formats.tokens import UNSPACED, join_words
+from onoma.formats.tokens import UNSPACED, joined_text
 
 PLAIN = "plain"
 """In place of a scheme: the label alone on each token, as for parts of speech."""
@@ -24,14 +24,13 @@ _TOKEN = re.compile(
 )
 _CHINESE = re.compile(f"[{UNSPACED}]")
 _BREAKS = re.compile(r"[\t\r\n]")
-_NOT_SPACE = re.compile(r"\S")
 
 
 class _Sentence(msgspec.Struct, array_like=True):
-    comments: list[str]
-    rows: list[str]
-    """The token and its features."""
-    layers: list[list[str]]
+    comment: str
+    lines: str
+    """On each, a token, its features and its tags."""
+    depth: int
     starts_document: bool
 
 
@@ -44,21 +43,20 @@ def write_layered(docs: Iterable[Doc], target: Target) -> None:
     depth = 1
     with tempfile.TemporaryFile() as spool:
         for sentence in _sentences(docs, target, layered=True):
-            depth = max(depth, len(sentence.layers))
+            depth = max(depth, sentence.depth)
             spool.write(msgspec.json.encode(sentence) + b"\n")
         spool.seek(0)
         _write(map(msgspec.json.Decoder(_Sentence).decode, spool), depth, target)
 
 
 def _write(sentences: Iterable[_Sentence], depth: int, target: Target) -> None:
+    blank = "\t_" if target.scheme == PLAIN else "\t" + schemes.OUTSIDE
     with open_output(target.path) as file:
         for sentence in sentences:
-            blank = ["_" if target.scheme == PLAIN else schemes.OUTSIDE] * len(sentence.rows)
-            layers = sentence.layers + [blank] * (depth - len(sentence.layers))
+            lines = sentence.lines.replace("\n", blank * (depth - sentence.depth) + "\n")
             if sentence.starts_document:
-                file.write(DOCSTART + "\tO" * (sentence.rows[0].count("\t") + depth) + "\n\n")
-            lines = map("\t".join, zip(sentence.rows, *layers, strict=True))
-            file.write("\n".join([*sentence.comments, *lines]) + "\n\n")
+                file.write(DOCSTART + "\tO" * lines.count("\t", 0, lines.index("\n")) + "\n\n")
+            file.write(f"{sentence.comment}{lines}\n")
 
 
 def _sentences(docs: Iterable[Doc], target: Target, layered: bool) -> Iterator[_Sentence]:
@@ -71,16 +69,18 @@ def _sentences(docs: Iterable[Doc], target: Target, layered: bool) -> Iterator[_
             continue
         line = _BREAKS.sub(" ", doc.text)
         words = [line[start:end] for start, end in spans]
-        layers = _layers(doc, entities, spans, target, layered)
+        layers = _layers(doc, entities, spans, target, layered) if entities else []
         tags = [_tags(doc, layer, spans, scheme, target) for layer in layers]
-        comments = [f"# text = {line}"] if target.keep_text else []
-        if not warned and join_words(words, characters=True)[0] != doc.text:
+        comment = f"# text = {line}\n" if target.keep_text else ""
+        if not warned and joined_text(words, characters=True) != doc.text:
             warned = True
             message = "Columns do not record the spacing between tokens. --keep-text adds it."
             target.on_problem(Problem("spacing", message, doc.place()))
-        rows = list(map("\t".join, zip(words, *features, strict=True))) if features else words
+        columns = features + tags
+        rows = map("\t".join, zip(words, *columns, strict=True)) if columns else words
         before, document = document, (doc.meta or {}).get("document")
-        yield _Sentence(comments, rows, tags, isinstance(document, int) and document != before)
+        starts_document = isinstance(document, int) and document != before
+        yield _Sentence(comment, "\n".join(rows) + "\n", len(tags), starts_document)
 
 
 def _tokens(
@@ -88,17 +88,11 @@ def _tokens(
 ) -> tuple[Sequence[Span], list[list[str]]]:
     """The document's tokens, cut wherever an entity starts or ends, and their features."""
     text = doc.text
-    if not _NOT_SPACE.search(text) and not entities:
+    if not (entities or text.strip()):
         return [], []
     chinese = not doc.tokens and 5 * len(_CHINESE.findall(text)) >= len(text)
     given = doc.tokens or ([] if chinese else [match.span() for match in _TOKEN.finditer(text)])
-    covered = set(chain.from_iterable(given if entities else ()))
-    edges = sorted({edge for entity in entities for edge in (entity.start, entity.end)} - covered)
-    # An entity with white space at its edge needs the spaces as tokens.
-    spaced = any(
-        (e.start not in covered and text[e.start].isspace()) or text[e.end - 1].isspace()
-        for e in entities
-    )
+    edges, spaced = _new_edges(text, entities, given) if entities else ([], False)
     spans = given
     if target.characters or chinese or spaced:
         spans = list(pairwise(range(len(text) + 1)))
@@ -114,13 +108,25 @@ def _tokens(
     return spans, [[column[owner] for owner in owners] for column in doc.columns]
 
 
+def _new_edges(
+    text: str, entities: Sequence[Entity], tokens: Sequence[Span]
+) -> tuple[list[int], bool]:
+    """The entities' edges that no token has; and whether one needs white space as a token."""
+    edges = {edge for entity in entities for edge in (entity.start, entity.end)}
+    edges.difference_update(chain.from_iterable(tokens))
+    return sorted(edges), any(
+        (e.start in edges and text[e.start].isspace()) or text[e.end - 1].isspace()
+        for e in entities
+    )
+
+
 def _layers(
     doc: Doc, entities: Sequence[Entity], spans: Sequence[Span], target: Target, layered: bool
 ) -> list[list[schemes.Run]]:
     layers, unfit = schemes.layer_entities(entities, spans)
     for entity in unfit:
         target.lose(doc, entity, "No token lies at the edge of an entity")
-    if layered:
+    if layered or len(layers) == 1:
         return layers
     for run in (run for layer in layers[1:] for run in layer):
         reason = "One column of tags cannot hold entities that overlap"

@@ -5,6 +5,7 @@ import math
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import repeat
 from typing import Any
 
 import msgspec
@@ -26,6 +27,8 @@ _WIDTHS = {"text": 60, "passage": 60, "time": 18} | dict.fromkeys(
 )
 _REPEATED = 2_000
 """A longer cell stands only in its document's first row, or the table would grow quadratically."""
+_NO_ENTITY: list[Record] = [{}]
+_encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode
 
 Table = tuple[list[str], Iterator[list[Cell]]]
 """A header and its rows."""
@@ -94,28 +97,30 @@ def _table(docs: Iterable[Doc]) -> Iterator[Table]:
     """The header depends on every document, so they wait in a temporary file."""
     keys: Record = {}
     used: set[str] = set()
+    has_ids = False
     with tempfile.TemporaryFile() as spool:
         for doc in docs:
             meta = {str(key): as_cell(value) for key, value in doc.meta.items()} if doc.meta else {}
-            entities = list(map(_entity_cells, doc.entities))
-            keys.update(meta)
-            used.update(*entities, ["id"] if doc.id is not None else [])
-            spool.write(msgspec.json.encode([as_cell(doc.id), doc.text, meta, entities]) + b"\n")
-        before = ["document", "id", "text"] if "id" in used else ["document", "text"]
+            entities = list(map(_entity_cells, doc.entities)) if doc.entities else _NO_ENTITY
+            keys |= meta
+            used.update(*entities)
+            has_ids = has_ids or doc.id is not None
+            spool.write(_encode([as_cell(doc.id), doc.text, meta, entities]) + b"\n")
+        before = ["document", "id", "text"] if has_ids else ["document", "text"]
         after = [*REQUIRED[1:], *(name for name in OPTIONAL if name in used)]
         ours = {*before, *after}
         carried = [f"meta.{key}" if key in ours or key.startswith("meta.") else key for key in keys]
 
         def rows() -> Iterator[list[Cell]]:
             spool.seek(0)
-            for number, line in enumerate(spool, 1):
-                doc_id, text, meta, entities = msgspec.json.decode(line)
-                shared = [number, doc_id, text] if "id" in used else [number, text]
-                shared += [meta.get(key, "") for key in keys]
-                for rank, cells in enumerate(entities or [{}]):
+            blanks = repeat("")
+            for number, (doc_id, text, meta, entities) in enumerate(map(_decode, spool), 1):
+                shared = [number, doc_id, text] if has_ids else [number, text]
+                shared += map(meta.get, keys, blanks)
+                for rank, cells in enumerate(entities):
                     if rank == 1:
                         shared = ["" if len(str(cell)) > _REPEATED else cell for cell in shared]
-                    yield shared + [cells.get(name, "") for name in after]
+                    yield [*shared, *map(cells.get, after, blanks)]
 
         yield before + carried + after, rows()
 
@@ -127,18 +132,21 @@ def _entity_cells(entity: Entity) -> Record:
         cells["fragments"] = ";".join(f"{start} {end}" for start, end in entity.fragments)
     if entity.value is not None:
         bare = isinstance(entity.value, str) and from_json(entity.value) == entity.value != ""
-        cells["value"] = entity.value if bare else msgspec.json.encode(entity.value).decode()
+        cells["value"] = entity.value if bare else _encode(entity.value).decode()
     return cells
 
 
 def as_cell(value: Any) -> Cell:
-    if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+    if isinstance(value, (str, int)) or (isinstance(value, float) and math.isfinite(value)):
         return value
-    return "" if value is None else msgspec.json.encode(value).decode()
+    return "" if value is None else _encode(value).decode()
 
 
 def _escaped(row: Iterable[Cell]) -> list[Cell]:
-    return ["'" + c if c and isinstance(c, str) and FORMULA.match(c) else c for c in row]
+    return [
+        "'" + c if isinstance(c, str) and c and not c[0].isalnum() and FORMULA.match(c) else c
+        for c in row
+    ]
 
 
 def _overflows(cell: Cell) -> bool:

@@ -1,8 +1,8 @@
 """Natural text from the tokens of a tokenised file."""
 
 import re
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Collection, Sequence
+from itertools import accumulate
 from operator import add
 
 from onoma.doc import Entity, Span
@@ -14,6 +14,7 @@ UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff65\U0
 """Chinese characters, kana and full-width forms, as the inside of a character class."""
 
 has_chinese = re.compile(f"[{UNSPACED}]").search
+_has_two_spaced = re.compile(f"[^{UNSPACED}][^{UNSPACED}]").search
 _CHARACTERS = tuple((index, index + 1) for index in range(1024))
 _SPACES = re.compile(r"\s*")
 
@@ -32,28 +33,40 @@ def join_words(words: Sequence[str], characters: bool = False) -> Tokenised:
 
     `characters` says that the file is character-level, which a sentence of digits cannot show.
     """
+    gaps = _gaps(words, characters)
+    if not gaps and len(text := "".join(words)) == len(words) <= len(_CHARACTERS):
+        return text, _CHARACTERS[: len(text)]
+    return space_words(words, [index in gaps for index in range(len(words))])
+
+
+def joined_text(words: Sequence[str], characters: bool = False) -> str:
+    """The text that `join_words` gives, without the cost of the spans."""
+    pieces = list(words)
+    for index in _gaps(words, characters):
+        pieces[index] += " "
+    return "".join(pieces)
+
+
+def _gaps(words: Sequence[str], characters: bool) -> Collection[int]:
+    """Which of the words a space follows."""
     text = "".join(words)
     chinese = not text.isascii() and has_chinese(text) is not None
-    spaces_given = " " in text and " " in words
-    if len(text) == len(words) and (characters or chinese or spaces_given):
-        if len(text) <= len(_CHARACTERS):
-            return text, _CHARACTERS[: len(text)]
-        return space_words(words, [False] * len(words))
-    if spaces_given:
-        return space_words(words, [False] * len(words))
+    if (len(text) == len(words) and (characters or chinese)) or (" " in text and " " in words):
+        return ()
     if not chinese:
-        return space_words(words, [True] * len(words))
-    unspaced = [has_chinese(word) is not None for word in words]
-    mostly_chinese = 3 * sum(unspaced) >= len(words)
-    gaps = []
-    for index, (left, right) in enumerate(pairwise(words)):
-        if not mostly_chinese:
-            gaps.append(not (unspaced[index] and unspaced[index + 1]))
-        elif unspaced[index] or unspaced[index + 1] or len(left) == len(right) == 1:
-            gaps.append(False)
-        else:
-            gaps.append(left[-1].isalnum() and right[0].isalnum())
-    return space_words(words, [*gaps, False])
+        return range(len(words) - 1)
+    if not _has_two_spaced(text):  # So at least every other word is Chinese.
+        return ()
+    spaced = {index for index, word in enumerate(words) if not has_chinese(word)}
+    if 3 * (len(words) - len(spaced)) < len(words):
+        return {index for index in range(len(words) - 1) if index in spaced or index + 1 in spaced}
+    return {
+        index
+        for index in spaced
+        if index + 1 in spaced
+        for left, right in [words[index : index + 2]]
+        if not len(left) == len(right) == 1 and left[-1].isalnum() and right[0].isalnum()
+    }
 
 
 def space_words(words: Sequence[str], space_after: Sequence[bool]) -> Tokenised:
