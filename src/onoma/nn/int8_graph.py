@@ -21,7 +21,6 @@ _HEADROOM = np.float32(1.5)
 """Over the largest value that the typical text gave. Beyond that, values are clipped."""
 _ZERO = np.uint8(128)
 _STATE_STEP = np.float32(1 / 127)
-_FLOAT = onnx.TensorProto.FLOAT
 _TINY = np.float32(1e-12)
 _EXTENSIONS = "com.microsoft"
 _RECURRENT = ("LSTM", "RNN")
@@ -139,14 +138,15 @@ def _rnn(graph: _Graph, node: NodeProto, step: np.float32) -> None:
     inputs = values, inward, step, inward_scales, _ZERO, "", bias
     sums = graph.add("MatMulIntegerToFloat", *inputs, domain=_EXTENSIONS)
     zeros = graph.add("ConstantOfShape", graph.add("Shape", sums, start=1))
+    # The nodes from here on move into the loop, which takes the last state and one step of sums.
     first, before, own = len(graph.nodes), f"{sums}.before", f"{sums}.own"
     whole = graph.add("QuantizeLinear", before, _STATE_STEP, _ZERO)
-    inputs = whole, recurrent, _STATE_STEP, scales, _ZERO
-    product = graph.add("MatMulIntegerToFloat", *inputs, domain=_EXTENSIONS)
+    factors = whole, recurrent, _STATE_STEP, scales, _ZERO
+    product = graph.add("MatMulIntegerToFloat", *factors, domain=_EXTENSIONS)
     state = graph.add("Tanh", graph.add("Add", product, own))
-    ends = [before, own], [state, graph.add("Identity", state)]
-    declared = ([helper.make_tensor_value_info(name, _FLOAT, None) for name in own] for own in ends)
-    body = helper.make_graph(graph.nodes[first:], sums, *declared)
+    names = before, own, state, graph.add("Identity", state)
+    ends = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in names]
+    body = helper.make_graph(graph.nodes[first:], sums, ends[:2], ends[2:])
     del graph.nodes[first:]
     states = graph.add("Scan", zeros, sums, body=body, num_scan_inputs=1)
     graph.nodes[-1].output.insert(0, f"{sums}.last")
