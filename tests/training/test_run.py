@@ -202,3 +202,10 @@ def test_a_real_corpus_is_learned_and_calibrated(corpora):
     )
     scores, correct = outcomes[abs(outcomes[:, 0] - 0.8) < 0.1].T
     assert correct.mean() == pytest.approx(scores.mean(), abs=0.06)
+
+
+@pytest.mark.parametrize(("tolerated", "int8"), [(1.0, True), (-1.0, False)])
+def test_dev_f1_decides_on_int8(tolerated, int8, people, monkeypatch):
+    monkeypatch.setattr("onoma.training.finishing._MOST_INT8_LOSS_IF_SMALL", tolerated)
+    model = onoma.train(people, people, preset="fast", epochs=3)
+    assert (b"MatMulInteger" in model.bundle.network) == int8

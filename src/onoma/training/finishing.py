@@ -17,6 +17,8 @@ from onoma.training.development import ENOUGH_ENTITIES, UNMEASURED, Development
 from onoma.training.preparing import Prepared
 
 _MOST_INT8_LOSS = 0.002
+# The best of many epochs is partly luck, which any rounding undoes.
+_MOST_INT8_LOSS_IF_SMALL = 0.01
 _TYPICAL, _TYPICAL_FOR_LANGUAGE_MODEL = 128, 12
 """The sequences on which the range of a network's values is measured."""
 
@@ -30,24 +32,23 @@ def exported(
     n_typical = _TYPICAL_FOR_LANGUAGE_MODEL if part else _TYPICAL
     typical = np.linspace(0, len(corpus.starts) - 1, n_typical).astype(int)
     example = featuriser(gather(corpus.tokens, corpus.starts[typical], corpus.lengths[typical])[0])
-    if not part:
-        graph, weights = export_checked(network, example)
-        if development:
-            progress.best_f1, progress.scoring = development(Session(graph, weights), weights)
-        return graph, weights
-    if part.precision == "float":
+    precision = part.precision if part else "auto"
+    if precision == "float":
         return export(network, example)
-    log.info("Converting the model for tagging.")
-    if not development and part.precision == "auto":
-        return export_checked(network, example)
-    graph, weights = export(network, example, int8=True)
+    if part:
+        log.info("Converting the model for tagging.")
+    if precision == "auto" and not (part and development):
+        graph, weights = export_checked(network, example)
+    else:
+        graph, weights = export(network, example, int8=True)
     if development:
         f1, scoring = development(Session(graph, weights), weights)
         loss = (progress.best_f1 or 0) - f1
-        if loss > _MOST_INT8_LOSS and part.precision == "auto":
+        if precision == "auto" and loss > (_MOST_INT8_LOSS if part else _MOST_INT8_LOSS_IF_SMALL):
             log.info("In int8, dev F1 falls by %.2f, so the model stays in floats.", 100 * loss)
             return export(network, example)
-        log.info("The model tags in int8, which changes dev F1 by %+.2f.", -100 * loss)
+        if part:
+            log.info("The model tags in int8, which changes dev F1 by %+.2f.", -100 * loss)
         progress.best_f1, progress.scoring = f1, scoring
     return graph, weights
 
