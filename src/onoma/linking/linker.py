@@ -65,6 +65,8 @@ class Linker:
             )
 
     def __call__(self, doc: Doc) -> Doc:
+        if not doc.entities:
+            return doc
         labels: dict[tuple[Span, ...], set[str]] = defaultdict(set)
         texts = {}
         for entity in doc.entities:
