@@ -1,7 +1,6 @@
 """What a marked span asks of the value that takes its place."""
 
 import re
-import unicodedata
 from typing import Literal, NamedTuple
 
 from onoma.doc import Doc, Entity
@@ -30,8 +29,3 @@ def language_of(text: str) -> Language | None:
     if _HAN.search(text):
         return "Chinese"
     return "English" if _LETTER.search(text) else None
-
-
-def identity(text: str) -> str:
-    """Case, width and spacing do not make a value or a template new."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from random import Random
 
-from onoma.generation.slots import Slot, identity
+from onoma.formats.splits import plain_text
+from onoma.generation.slots import Slot
 
 TRAIN = "train"
 
@@ -50,11 +51,11 @@ def split_templates(
 def split_values(
     lists: Iterable[Sequence[str]], held_out: Sequence[str], share: float, rng: Random
 ) -> dict[str, str]:
-    """The split of each value, by its `identity`: one split, whichever lists and labels have it."""
+    """The split of each value, by its `plain_text`: one split, whichever lists and labels have it."""
     owners: dict[str, str] = {}
     # Short lists go first, because a long one can make up for the values that they have taken.
     for values in sorted(lists, key=len):
-        keys = list(dict.fromkeys(map(identity, values)))
+        keys = list(dict.fromkeys(map(plain_text, values)))
         has = Counter(owners[key] for key in keys if key in owners)
         free = [key for key in keys if key not in owners]
         rng.shuffle(free)

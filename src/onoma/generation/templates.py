@@ -10,9 +10,10 @@ import msgspec
 
 from onoma.doc import Doc, Entity, Span
 from onoma.errors import OnomaError, OnProblem, Problem, warn
+from onoma.formats.splits import plain_text
 from onoma.generation.fillers import Filler, Stock, suggestion, take_stock
 from onoma.generation.replacing import replace_spans
-from onoma.generation.slots import Slot, identity, slot_of
+from onoma.generation.slots import Slot, slot_of
 from onoma.generation.splitting import TRAIN, quota, split_templates, split_values
 
 MAX_COUNT = 1_000_000
@@ -139,7 +140,9 @@ def _share_out(
     alike: dict[str, list[_Template]] = defaultdict(list)
     for template in templates:
         bare = replace_spans(template.doc, [(b.span, Doc("\0")) for b in template.blanks])
-        alike["".join(c for c in identity(bare.text) if c.isalnum() or c == "\0")].append(template)
+        alike["".join(c for c in plain_text(bare.text) if c.isalnum() or c == "\0")].append(
+            template
+        )
     groups = list(alike.values())
     slots = [{slot_of(e, t.doc) for t in group for e in t.doc.entities} for group in groups]
     shares: dict[str, list[_Template]] = {split: [] for split in (TRAIN, *held_out)}
@@ -178,7 +181,7 @@ class _Writer:
         self._values: dict[Slot, Iterator[Iterator[str]]] = {}
         for template in templates:
             for slot in (b.slot for b in template.blanks if b.slot not in self._values):
-                lists = [[v for v in vs if owners[identity(v)] == split] for vs in stock[slot]]
+                lists = [[v for v in vs if owners[plain_text(v)] == split] for vs in stock[slot]]
                 if not any(lists):
                     raise _too_few_values(template, slot, stock, split)
                 self._values[slot] = _deal([_deal(values, rng) for values in lists if values], rng)
@@ -191,7 +194,7 @@ class _Writer:
                 template.doc, [(b.span, Doc(values[b.slot, b.example])) for b in template.blanks]
             )
             # An outer entity is a new string, which another split may have as a value.
-            keys = [identity(entity.text) for entity in doc.entities]
+            keys = [plain_text(entity.text) for entity in doc.entities]
             if all(self._owners.setdefault(key, self._split) == self._split for key in keys):
                 return doc
         raise OnomaError(
@@ -219,7 +222,7 @@ def _deal(cards: Sequence[_Card], rng: Random) -> Iterator[_Card]:
 
 
 def _too_few_values(template: _Template, slot: Slot, stock: Stock, split: str) -> OnomaError:
-    size = len({identity(value) for values in stock[slot] for value in values})
+    size = len({plain_text(value) for values in stock[slot] for value in values})
     return OnomaError(
         f"{_place(template.doc)}Too few values: {slot.label} has {size} for {slot.language} "
         f"slots, and none is left for {split}. Splits share no value, so give {slot.label} a "
