@@ -1,6 +1,5 @@
 """Training on an NVIDIA card. These tests skip on a machine without one."""
 
-import numpy as np
 import pytest
 import torch
 from msgspec.structs import replace
@@ -14,13 +13,11 @@ SMALL = [name for name in preset_names() if name not in ("bert", "bert-frozen", 
 
 
 def check(people, config, device="cuda"):
-    """The card does the work, the model tags on the CPU, and a seed gives one model."""
+    """The card does the work, and the model tags on the CPU."""
     torch.cuda.reset_peak_memory_stats()
-    one, two = (onoma.train(people, people, config=config, epochs=12, device=device) for _ in "12")
+    model = onoma.train(people, people, config=config, epochs=12, device=device)
     assert torch.cuda.max_memory_allocated() > torch.cuda.memory_allocated()
-    assert onoma.evaluate(one, people).f1 > 0.9
-    np.testing.assert_equal(one.bundle.weights, two.bundle.weights)
-    assert not torch.are_deterministic_algorithms_enabled()
+    assert onoma.evaluate(model, people).f1 > 0.9
 
 
 @pytest.mark.parametrize("preset", SMALL)

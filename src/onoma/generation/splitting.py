@@ -51,7 +51,7 @@ def split_templates(
 def split_values(
     lists: Iterable[Sequence[str]], held_out: Sequence[str], share: float, rng: Random
 ) -> dict[str, str]:
-    """The split of each value, by its `plain_text`: one split, whichever lists and labels have it."""
+    """The split of each value, by its `plain_text`: one, whichever lists and labels have it."""
     owners: dict[str, str] = {}
     # Short lists go first, because a long one can make up for the values that they have taken.
     for values in sorted(lists, key=len):

@@ -1,8 +1,6 @@
 """Where a network is trained, and in what precision."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 
 import torch
@@ -29,18 +27,6 @@ def choose_device(name: str, *, heavy: bool, shared: bool = False) -> torch.devi
             f"Choose from auto, {', '.join(present)}."
         )
     return torch.device(chosen)
-
-
-@contextmanager
-def repeatable(device: torch.device) -> Iterator[None]:
-    """Have a CUDA card add in a fixed order, so that a seed always gives the same model."""
-    before = torch.get_deterministic_debug_mode()
-    if device.type == "cuda":
-        torch.set_deterministic_debug_mode("error")
-    try:
-        yield
-    finally:
-        torch.set_deterministic_debug_mode(before)
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

@@ -21,7 +21,7 @@ from onoma.errors import OnomaError, log
 from onoma.features.pieces import Pieces
 from onoma.formats.progress import progress
 from onoma.nn import hub
-from onoma.nn.devices import mixed_precision, repeatable
+from onoma.nn.devices import mixed_precision
 from onoma.paths import StrPath
 from onoma.runtime.folder import check_writable
 from onoma.text.tokens import tokenise
@@ -131,7 +131,7 @@ def _fit(
     state |= {f"step.{number}": tensor for number, tensor in enumerate(optimiser.state())}
     reached = starting_point(checkpoint, fresh.run, state, team) if resume else fresh
     saved_at, mean = time.monotonic(), math.nan
-    with repeatable(team.device), progress("Pretraining", steps) as show:
+    with progress("Pretraining", steps) as show:
         for step in range(reached.step, steps):
             random = np.random.default_rng([seed, step, team.rank])
             torch.manual_seed(int(random.integers(1 << 62)))

@@ -14,7 +14,6 @@ from onoma.config import Lookup, Training
 from onoma.decoding.selection import Scoring
 from onoma.errors import OnomaError
 from onoma.features.pieces import Pieces
-from onoma.nn.devices import repeatable
 from onoma.nn.network import Network
 from onoma.runtime.card import Epoch
 from onoma.training.batches import slices
@@ -89,7 +88,7 @@ class Trainer:
         progress = starting_point(checkpoint, run, state, team) if resume else Progress(run)
         began = time.monotonic() - (progress.history[-1].seconds if progress.history else 0)
         saved_at = -math.inf
-        with repeatable(team.device), Display(self._n_epochs, shown=not team.rank) as display:
+        with Display(self._n_epochs, shown=not team.rank) as display:
             while not self._is_done(progress):
                 number = len(progress.history) + 1
                 loss = self._epoch(number, display)
