@@ -40,7 +40,7 @@ def pipeline(model, language="en", **config):
 
 def annotated(doc, *entities, **config):
     component = pipeline("unused", "xx", **config).get_pipe("onoma")
-    component.model = Given(*entities)
+    component.recognizer = Given(*entities)
     return component(doc)
 
 
@@ -158,7 +158,15 @@ def sentences():
 def test_any_span_comes_out_exactly(sentences, text, data):
     edges = sorted(data.draw(st.sets(st.integers(0, len(text)), min_size=2)))
     expected = [(start, end, "X") for start, end in pairwise(edges)]
-    sentences.get_pipe("onoma").model = Given(*(Entity(*each) for each in expected))
+    sentences.get_pipe("onoma").recognizer = Given(*(Entity(*each) for each in expected))
     doc, plain = sentences(text), sentences(text, disable=["onoma"])
     assert (doc.text, places(doc.spans["onoma"]), places(doc.ents)) == (text, expected, expected)
     assert [each.start_char for each in doc.sents] == [each.start_char for each in plain.sents]
+
+
+def test_what_spacy_looks_for_in_a_component_loads_nothing():
+    """It asks for these in an order that differs from process to process."""
+    component = pipeline("absent").get_pipe("onoma")
+    assert not any(
+        hasattr(component, name) for name in spacy.ty.ListenedToComponent.__annotations__
+    )

@@ -51,27 +51,30 @@ class Component:
         self.spans_key = spans_key
 
     @cached_property
-    def model(self) -> "Recognizer":
-        """Loaded on first use: a saved pipeline has its own copy, and the first may be gone."""
+    def recognizer(self) -> "Recognizer":
+        """Loaded on first use: a saved pipeline has its own copy, and the first may be gone.
+
+        Under the name `model`, spaCy would ask for it while looking for Thinc models.
+        """
         from onoma.loading import load
 
         return load(**self._source)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.model.labels
+        return self.recognizer.labels
 
     @property
     def hide_labels(self) -> bool:
         """Or spaCy would ask for them, and so load the source, before it reads a saved pipeline."""
-        return "model" not in vars(self)
+        return "recognizer" not in vars(self)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            tagged = self.model.tag_many([doc.text for doc in batch], self._workers)
+            tagged = self.recognizer.tag_many([doc.text for doc in batch], self._workers)
             for doc, found in zip(batch, tagged, strict=True):
                 yield self._annotated(doc, found.entities)
 
@@ -81,11 +84,11 @@ class Component:
 
         folder = Path(path)
         (folder / _RULES_ALONE).unlink(missing_ok=True)
-        if self.model.has_network:
-            self.model.save(folder)
+        if self.recognizer.has_network:
+            self.recognizer.save(folder)
         else:
             folder.mkdir(parents=True, exist_ok=True)
-            save_file(self.model.knowledge.arrays(), folder / _RULES_ALONE)
+            save_file(self.recognizer.knowledge.arrays(), folder / _RULES_ALONE)
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "Component":
         from safetensors.numpy import load_file
@@ -95,9 +98,9 @@ class Component:
         from onoma.recognizer.knowledge import take_stored
 
         if (rules := Path(path, _RULES_ALONE)).exists():
-            self.model = Recognizer(None, take_stored(load_file(rules)))
+            self.recognizer = Recognizer(None, take_stored(load_file(rules)))
         else:
-            self.model = load(Path(path))
+            self.recognizer = load(Path(path))
         return self
 
     def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
