@@ -86,3 +86,11 @@ def test_nothing_sent_in_the_pages_name_gets_500(client, format, result, data, n
         _upload(client, data.encode(errors="surrogatepass"), f"{name}.{format}", encoding=encoding),
     ]
     assert {answer.status_code for answer in answers} <= {200, 422}
+
+
+@pytest.mark.parametrize("score", ["NaN", "-Infinity", "1e999", '"nan"'])
+def test_a_score_must_be_finite(client, score):
+    entity = {"start": 0, "end": 1, "label": "X", "text": "a", "score": 0.5}
+    body = dumps({"format": "xlsx", "documents": [{"text": "a", "entities": [entity]}]})
+    assert client.post("/page/table", content=body).status_code == 200
+    assert client.post("/page/table", content=body.replace("0.5", score)).status_code == 422

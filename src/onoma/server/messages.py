@@ -1,6 +1,7 @@
 """The JSON that goes in and out. The OpenAPI description is derived from these types."""
 
 import json
+import math
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -55,16 +56,22 @@ class Refusal(msgspec.Struct):
 def parse(body: bytes | bytearray) -> Any:
     """msgspec would refuse a byte-order mark, and the half of an emoji that JavaScript can send."""
     try:
-        return json.loads(body)
+        return json.loads(body, parse_float=_finite, parse_constant=_finite)
     except UnicodeDecodeError as error:
         raise HTTPException(400, f"The body is not UTF-8, at byte {error.start}.") from None
     except ValueError as error:
         raise HTTPException(400, f"The body is not JSON. {error}.") from None
 
 
-def checked(value: Any, kind: type[_Message], remedy: str = "") -> _Message:
+def _finite(number: str) -> float:
+    if not math.isfinite(value := float(number)):
+        raise HTTPException(422, f"{number:.40} is not a finite number. Send null in its place.")
+    return value
+
+
+def checked(value: Any, kind: type[_Message], remedy: str = "", *, strict: bool = True) -> _Message:
     try:
-        return msgspec.convert(value, kind, strict=False)
+        return msgspec.convert(value, kind, strict=strict)
     except (ValueError, msgspec.ValidationError) as error:
         raise HTTPException(422, f"{error!s:.300}. {remedy}".rstrip()) from None
 

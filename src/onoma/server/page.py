@@ -94,7 +94,7 @@ class Page:
             yield Route(path, partial(_in_thread, work), methods=["POST"])
 
     async def _file(self, request: Request) -> Response:
-        upload = checked(dict(request.query_params), _Upload)
+        upload = checked(dict(request.query_params), _Upload, strict=False)
         reading = self._reader.submit(_read, body_of(request), upload, self._limits.body)
         docs, problems = await asyncio.wrap_future(reading)
         documents = msgspec.Raw(as_json_list(await self._tagged(request, docs)))
