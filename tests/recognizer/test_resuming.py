@@ -105,3 +105,9 @@ def test_weights_rules_and_options_all_count(model, model_folder, tmp_path):
     works = [*(describe(each, {}) for each in models), describe(model, {"whole": True})]
     assert len(set(map(str, works))) == len(works)
     assert describe(with_rule("a"), {}) == works[2]
+
+
+def test_the_longest_names_have_journals_of_their_own(tmp_path):
+    one, other = (str(tmp_path / ("案" * 84 + end)) for end in ("-1", "-2"))
+    with open_journal(one, dict, resume=False), open_journal(other, dict, resume=False):
+        assert len(list(tmp_path.glob("案*.resume"))) == 2

@@ -12,7 +12,6 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
-from pathlib import Path
 from typing import IO, Any
 
 import msgspec
@@ -29,6 +28,7 @@ Work = dict[str, str]
 
 SAVE_SECONDS = 1.0
 _SAVE_DOCS = 4096
+_LONGEST_NAME = 255
 _MAGIC = b"onoma tag "
 _BINARY = getattr(os, "O_BINARY", 0)
 
@@ -115,7 +115,10 @@ class Journal:
 def open_journal(output: str, work: Callable[[], Work], *, resume: bool) -> Iterator[Journal]:
     """It is deleted once the output is complete. With `resume`, other work in it is an error."""
     target = writable(output)
-    path = Path(f"{target}.resume")
+    name = f"{target.name}.resume"
+    if len(os.fsencode(name)) > _LONGEST_NAME:
+        name = f"{target.name[:40]}-{checksum(target.name)}.resume"
+    path = target.parent / name
     # It quotes the texts, which may be private.
     with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | _BINARY, 0o600), "r+b") as file:
         _lock(file, output)
