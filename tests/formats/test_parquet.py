@@ -86,3 +86,33 @@ def test_what_cannot_be_stored_leaves_no_file(path, monkeypatch, late, message):
     with pytest.raises(OnomaError, match=message):
         onoma.write([*RICH, late], path)
     assert not list(path.parent.iterdir())
+
+
+def test_annotated_rows_are_tagged_with_their_tokens(path, monkeypatch):
+    monkeypatch.setattr(parquet, "_BATCH", 2)
+    onoma.write(RICH, path)
+    assert list(read_texts(path)) == RICH
+    tokens = {"tokens": [None, ["Ann", "left"]], "ner_tags": [None, ["B-PER", "O"]]}
+    pq.write_table(pa.table({"id": [4, 5], **tokens}), path)
+    found = [(doc.id, doc.text, doc.tokens) for doc in read_texts(path)]
+    assert found == [(4, "", None), (5, "Ann left", ((0, 3), (4, 8)))]
+
+
+@pytest.mark.parametrize("tokens", [2, [101, 7]])
+def test_numbers_are_not_taken_for_tokens(path, tokens):
+    pq.write_table(pa.table({"text": ["Ann left"], "tokens": [tokens]}), path)
+    assert list(read_texts(path)) == [Doc("Ann left", meta={"tokens": tokens})]
+
+
+@pytest.mark.parametrize("read", [read_texts, onoma.read])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"text": pa.array([b"\xff"]).view(pa.string())},
+        {"text": ["a"], "when": pa.array([10**15], pa.timestamp("ms"))},
+    ],
+)
+def test_a_value_that_python_cannot_hold_names_the_file(path, read, columns):
+    pq.write_table(pa.table(columns), path)
+    with pytest.raises(OnomaError, match=r"docs\.parquet has a value that cannot be read"):
+        list(read(path))

@@ -91,3 +91,9 @@ def test_a_column_may_be_a_key_of_json(save):
     assert next(docs) == Doc("张三", id=7, meta={"text": "other"})
     with pytest.raises(OnomaError, match=r"rows\.jsonl:2: The row has no text under 'body'"):
         next(docs)
+
+
+def test_a_datasets_bookkeeping_is_passed_over(save):
+    for name in ["_metadata", "_SUCCESS", "_temporary/0.parquet", "_notes.txt", "0.parquet"]:
+        save(f"in/{name}", "")
+    assert find_files(["in"]) == ["in/0.parquet", "in/_notes.txt"]

@@ -61,6 +61,11 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$", "__MACOSX"))
 
 
+def is_bookkeeping(name: str) -> bool:
+    """What is hidden, or lies beside a dataset's shards, as `_SUCCESS` and `_metadata` do."""
+    return is_hidden(name) or (name.startswith("_") and "." not in name)
+
+
 def natural_order(path: StrPath) -> str:
     """A key that sorts 2 before 10."""
     return re.sub(r"\d+", lambda run: run[0].zfill(20), os.fspath(path))

@@ -5,6 +5,7 @@ has the same columns and types, whatever was found in it.
 """
 
 import io
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import accumulate, chain, islice
@@ -16,6 +17,7 @@ import msgspec
 
 from onoma.doc import Doc, Origin
 from onoma.errors import OnomaError, OnProblem, require_extra
+from onoma.formats.dialects import TEXT_KEYS, read_json
 from onoma.formats.files import is_pipe, name_of, open_bytes
 from onoma.formats.output import open_output
 from onoma.formats.source import ReadOptions, Source, excerpt
@@ -38,6 +40,7 @@ ENTITY = pa.struct(
         **dict.fromkeys(("boundary_score", "type_score"), pa.float64()),
     }
 )
+_TEXT_SOURCES = frozenset((*TEXT_KEYS, "tokens", "words"))
 _BATCH = 1024
 _ROW_GROUP_BYTES = 1 << 24
 
@@ -67,7 +70,7 @@ def texts_of(table: pa.Table, column: str, name: str = "The table") -> list[str]
             f"{name} has no column {column!r}, only {excerpt(table.column_names, 200)}. "
             "Name the column to tag with --column."
         )
-    texts = ["" if text is None else text for text in table[column].to_pylist()]
+    texts = ["" if text is None else text for text in _values(table[column], name)]
     if not all(isinstance(text, str) for text in texts):
         kind = table[column].type
         raise OnomaError(f"{name} has {kind} in the column {column!r}. Name a column of strings.")
@@ -78,25 +81,36 @@ def docs_of(table: pa.Table, column: str, name: str, first_row: int = 1) -> Iter
     """Rows as documents to tag. Their other columns go into `meta`."""
     texts = texts_of(table, column, name)
     rest = table.select([each for each in table.column_names if each not in (column, "entities")])
-    for number, (text, row) in enumerate(zip(texts, _rows(rest), strict=True), first_row):
+    for number, (text, row) in enumerate(zip(texts, _rows(rest, name), strict=True), first_row):
         identifier = row.pop("id") if type(row.get("id")) in (str, int) else None
         meta = (row.pop("meta") if isinstance(row.get("meta"), dict) else {}) | row
         yield Doc(text, id=identifier, meta=meta or None, origin=Origin(name, number))
 
 
-def read_column(path: StrPath, column: str) -> Iterator[Doc]:
-    row = 1
-    for table in tables(path):
-        yield from docs_of(table, column, name_of(path), row)
-        row += len(table)
+def is_annotated(schema: pa.Schema) -> bool:
+    """Whether there is more to a row's text than a column `text`: tokens, or another layout."""
+    if "text" not in schema.names:
+        return not _TEXT_SOURCES.isdisjoint(schema.names)
+    # A column of that name may also count tokens, or hold a tokenizer's numbers for them.
+    kinds = (getattr(field.type, "value_type", None) for field in schema if field.name == "tokens")
+    return any(kind is not None and not pa.types.is_integer(kind) for kind in kinds)
+
+
+def read_rows(path: StrPath, column: str | None, on_problem: OnProblem) -> Iterator[Doc]:
+    """A document to tag for each row."""
+    parts, row = tables(path), 1
+    for table in parts:
+        if column is None and is_annotated(table.schema):
+            options = ReadOptions(keep_unfinished=True)
+            yield from _annotated(chain([table], parts), os.fspath(path), options, on_problem)
+        else:
+            yield from docs_of(table, column or "text", name_of(path), row)
+            row += len(table)
 
 
 def read_parquet(path: str, options: ReadOptions, on_problem: OnProblem) -> Iterator[Doc]:
     """An annotated file, whose rows may have any layout that JSON may. Messages count rows."""
-    from onoma.formats.dialects import read_json
-
-    lines = (msgspec.json.encode(row).decode() for table in tables(path) for row in _rows(table))
-    return read_json(Source(path, enumerate(lines, 1), options, on_problem))
+    return _annotated(tables(path), path, options, on_problem)
 
 
 def tables(path: StrPath, rows: int = _BATCH) -> Iterator[pa.Table]:
@@ -105,7 +119,7 @@ def tables(path: StrPath, rows: int = _BATCH) -> Iterator[pa.Table]:
         with _seekable(path) as stored, pq.ParquetFile(stored, pre_buffer=False) as file:
             for batch in file.iter_batches(rows, use_threads=False):
                 yield pa.Table.from_batches([batch])
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise OnomaError(
             f"{name_of(path)}: The Parquet file cannot be read ({error}). Copy it again."
         ) from None
@@ -174,16 +188,43 @@ def _json(value: object) -> str | None:
     return None if value is None else msgspec.json.encode(value).decode()
 
 
-def _rows(table: pa.Table) -> Iterator[dict[str, Any]]:
+def _annotated(
+    parts: Iterable[pa.Table], path: str, options: ReadOptions, on_problem: OnProblem
+) -> Iterator[Doc]:
+    def lines() -> Iterator[str]:
+        for table in parts:
+            keeps_blanks = options.keep_unfinished and _TEXT_SOURCES.intersection(
+                table.schema.names
+            )
+            for row in _rows(table, name_of(path)):
+                if keeps_blanks and _TEXT_SOURCES.isdisjoint(row):
+                    row["text"] = ""
+                yield msgspec.json.encode(row).decode()
+
+    return read_json(Source(path, enumerate(lines(), 1), options, on_problem))
+
+
+def _values(data: pa.Table | pa.ChunkedArray, name: str) -> Any:
+    try:
+        return data.to_pylist()
+    except (ValueError, OverflowError) as error:
+        raise OnomaError(
+            f"{name} has a value that cannot be read ({error}). Text must be UTF-8, and dates "
+            "within the years 1 to 9999. Correct the value, or leave its column out."
+        ) from None
+
+
+def _rows(table: pa.Table, name: str) -> Iterator[dict[str, Any]]:
     """As JSON would have them: dates as text, and no key for a missing value."""
     ours = "entities" in table.column_names and table["entities"].type == pa.list_(ENTITY)
-    for row in msgspec.to_builtins(table.to_pylist(), enc_hook=str):
+    for row in msgspec.to_builtins(_values(table, name), enc_hook=str):
         row = {key: value for key, value in row.items() if value is not None}
         if isinstance(row.get("meta"), str):
             with suppress(ValueError):
                 row["meta"] = msgspec.json.decode(row["meta"], type=dict)
         for entity in row.get("entities", ()) if ours else ():
-            entity["value"] = entity["value"] and msgspec.json.decode(entity["value"])
+            with suppress(ValueError):
+                entity["value"] = entity["value"] and msgspec.json.decode(entity["value"])
             entity["fragments"] = entity["fragments"] or ()
         yield row
 

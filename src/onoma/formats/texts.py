@@ -12,8 +12,9 @@ from onoma.doc import Doc, Origin
 from onoma.errors import OnomaError, OnProblem, Problem, warn
 from onoma.formats.documents import office_kind, read_docx, read_pdf
 from onoma.formats.files import (
-    is_hidden,
+    is_bookkeeping,
     is_parquet,
+    is_pipe,
     name_of,
     natural_order,
     numbered_lines,
@@ -30,13 +31,17 @@ _ANNOTATED = (".ann", ".markup", ".conll", ".conllu", ".bio", ".iob", ".bioes", 
 
 
 def find_files(
-    paths: Iterable[StrPath], *, tables_only: bool = False, on_problem: OnProblem = warn
+    paths: Iterable[StrPath],
+    *,
+    tables_only: bool = False,
+    on_problem: OnProblem = warn,
+    remedy: str = "Check the path.",
 ) -> list[str]:
     """The files to read, each folder's in name order. Any that cannot be read is refused now."""
     found = []
     for path in map(str, paths):
         if path != "-" and not (path and Path(path).exists()):
-            raise OnomaError(f"{path[:200]}: There is no such file. To tag a string, use --text.")
+            raise OnomaError(f"{path[:200]}: There is no such file. {remedy}")
         if path != "-" and Path(path).is_dir():
             suffixes = _TABLES if tables_only else _TEXTS + _TABLES + _ANNOTATED
             found += _folder_files(path, suffixes, on_problem)
@@ -66,9 +71,9 @@ def read_texts(
     """
     kind = None if format else office_kind(path)
     if format in (None, "parquet") and not options and is_parquet(path):
-        from onoma.formats.parquet import read_column
+        from onoma.formats.parquet import read_rows
 
-        docs = read_column(path, column or "text")
+        docs = read_rows(path, column, on_problem)
     elif column is not None:
         docs = _column(path, column, encoding, on_problem)
     elif kind in ("docx", "pdf"):
@@ -89,6 +94,19 @@ def read_texts(
     if named:
         return (replace(doc, id=doc.place()) if doc.id is None else doc for doc in docs)
     return docs
+
+
+def has_column(path: StrPath, name: str) -> bool:
+    """Whether this is a table or JSON with text under that name. A pipe is not looked into."""
+    if is_pipe(path) or not (
+        suffix_of(path) in _TABLES or detect_format(path) in ("jsonl", "parquet")
+    ):
+        return False
+    try:
+        next(read_texts(path, column=name, on_problem=lambda problem: None), None)
+    except OnomaError:
+        return False
+    return True
 
 
 def _whole(path: StrPath, text: str) -> Doc:
@@ -137,4 +155,4 @@ def _folder_files(folder: str, suffixes: tuple[str, ...], on_problem: OnProblem)
 
 
 def _visible(names: list[str]) -> list[str]:
-    return sorted(filterfalse(is_hidden, names), key=natural_order)
+    return sorted(filterfalse(is_bookkeeping, names), key=natural_order)
