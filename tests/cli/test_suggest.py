@@ -69,7 +69,8 @@ def test_rules_alone_start_the_loop(run, folder):
     [
         ("--labelled train.bmes -o train.bmes", "would overwrite"),
         ("--labelled pool.txt -o out.jsonl", "labelled already"),
-        ("--labelled absent.jsonl", "absent.jsonl: There is no such file"),
+        ("--labelled absent.jsonl", "absent.jsonl: There is no such file. Check the path."),
+        ("--whole --column body", "does not go with --whole"),
         ("--to prodigy", "Cannot write 'prodigy'"),
     ],
 )
@@ -79,3 +80,12 @@ def test_a_mistake_gets_a_message_and_no_output(run, model_folder, folder, argum
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_the_column_holds_for_the_labelled_files_that_have_it(run, model_folder, folder, people):
+    (folder / "pool.csv").write_text(f"body,x\n甲,1\n乙,2\n丙,3\n{people[0].text},4\n", "utf-8")
+    (folder / "done.csv").write_text("body,x\n甲,1\n", "utf-8")
+    onoma.write([Doc("乙")], "export.jsonl")
+    labelled = [f"--labelled={name}" for name in ("done.csv", "export.jsonl", "train.bmes")]
+    result = run("suggest", model_folder, "pool.csv", "--column", "body", *labelled)
+    assert json.loads(result.stdout)["text"] == "丙"

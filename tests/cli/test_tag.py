@@ -88,7 +88,7 @@ def test_other_columns_come_out_again(tag):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["in.txt", "gone.txt"], "gone.txt: There is no such file"),
+        (["in.txt", "gone.txt"], "gone.txt: There is no such file. To tag a string, use --text"),
         (["empty.txt"], "empty.txt: The file is empty"),
         (["--text", "\udcd5\udcc5"], "--text is not UTF-8"),
         (["in.txt", "--text", "a"], "one or the other"),

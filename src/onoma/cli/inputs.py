@@ -42,11 +42,19 @@ class Inputs:
             raise OnomaError(f"{self._paths[0]}: The file is empty: it holds no text to tag.")
 
 
-def input_files(files: tuple[str, ...], tables_only: bool) -> list[str]:
+def text_options(reading: dict[str, Any], whole: bool, column: str | None) -> dict[str, Any]:
+    """The options of `read_texts`."""
+    if whole and column is not None:
+        raise OnomaError("--column makes each row a document, so it does not go with --whole.")
+    return dict(reading, whole=whole, column=column)
+
+
+def input_files(files: tuple[str, ...], **options: Any) -> list[str]:
+    """`options` are those of `find_files`."""
     from onoma.formats.texts import find_files
 
     # Reading the file that the shell sends the results to would never end.
-    paths = find_files(files, tables_only=tables_only)
+    paths = find_files(files, **options)
     kept = [path for path in paths if not _is_behind(sys.stdout, path)]
     for path in set(paths) - set(kept):
         if path in files or not kept:

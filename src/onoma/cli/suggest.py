@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import onoma
-from onoma.cli.inputs import Inputs, input_files, protect
+from onoma.cli.inputs import Inputs, input_files, protect, text_options
 from onoma.cli.options import reading_options, workers_option
 from onoma.doc import labels_of
 from onoma.errors import OnomaError, log
@@ -63,15 +63,14 @@ def command(
     TEXTS are read as `tag` reads them. The best come first: those that MODEL is unsure of, and
     that are unlike each other and unlike the --labelled data.
     """
-    if whole and column is not None:
-        raise OnomaError("--column makes each row a document, so it does not go with --whole.")
+    reading = text_options(reading, whole, column)
     format, scheme = choose_format(output, to or _TOOLS.get(suffix_of(output or "")), None)
     paths = input_files(files, tables_only=column is not None)
     protect([*paths, *labelled, model, *rules], output)
     recognizer = onoma.load(model, rules=rules)
-    inputs = Inputs(paths, dict(reading, whole=whole, column=column, named=True))
+    inputs = Inputs(paths, dict(reading, named=True))
     with closing(inputs.with_progress(iter(inputs), "Weighing")) as texts:
-        docs = onoma.suggest(recognizer, texts, labelled=labelled, **settings)
+        docs = onoma.suggest(recognizer, texts, labelled=labelled, column=column, **settings)
     if not docs:
         raise OnomaError(f"{files[0]}: Every text is blank or labelled already. Give more text.")
     # What a format cannot hold is only a prediction here, so a warning is enough.

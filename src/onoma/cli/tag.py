@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from onoma.cli.inputs import Inputs, input_files, protect
+from onoma.cli.inputs import Inputs, input_files, protect, text_options
 from onoma.cli.options import knowledge_options, reading_options, workers_option, writing_options
 from onoma.doc import Doc
 from onoma.errors import OnomaError, log, require_extra
@@ -68,18 +68,17 @@ def command(
 
     if texts and (files or column is not None):
         raise OnomaError("--text takes the place of files and of --column. Give one or the other.")
-    if whole and column is not None:
-        raise OnomaError("--column makes each row a document, so it does not go with --whole.")
+    reading = text_options(reading, whole, column)
     output = writing.get("path")
     if (resume or ray or address) and (texts or is_stream(output)):
         raise OnomaError("--resume and --ray go from files to a place that -o names. Give both.")
     open_model = partial(load, model, rules=rules, kb=kb)
-    reading = dict(reading, whole=whole, column=column)
     if ray or address:
         ray_options = {"address": address, "workers": workers, "resume": resume}
         _on_ray(open_model, files or ("-",), reading | ray_options, writing)
         return
-    paths = [] if texts else input_files(files or ("-",), tables_only=column is not None)
+    finding = {"tables_only": column is not None, "remedy": "To tag a string, use --text."}
+    paths = [] if texts else input_files(files or ("-",), **finding)
     protect([*paths, model, *rules, *filter(None, [kb])], output)
     recognizer = open_model()
     if texts:
@@ -129,7 +128,8 @@ def _on_ray(
     if suffix_of(output)[1:] in WRITE_FORMATS or any(writing.values()):
         raise OnomaError(
             "--ray writes a folder of shards. Give -o a name with no extension, and choose "
-            "--to jsonl or --to parquet; `onoma convert` makes other formats from them."
+            "--to jsonl or --to parquet. For another format, then run "
+            "`onoma convert FOLDER/part-* -o FILE`."
         )
     require_extra("ray", "--ray")
     from onoma.integrations.shards import tag_files

@@ -5,9 +5,9 @@ from math import inf
 from os import PathLike
 
 from onoma.doc import Doc
-from onoma.errors import OnomaError, OnProblem, log, warn
+from onoma.errors import OnomaError, log
 from onoma.formats.splits import plain_text
-from onoma.formats.texts import find_files, read_texts
+from onoma.formats.texts import find_files, has_column, read_texts
 from onoma.loading import load
 from onoma.paths import StrPath
 from onoma.recognizer import Recognizer
@@ -22,6 +22,7 @@ def suggest(
     texts: StrPath | Iterable[str | Doc],
     *,
     labelled: StrPath | Iterable[StrPath | Doc] = (),
+    column: str | None = None,
     count: int | None = None,
     budget: int | None = None,
     workers: int | None = None,
@@ -30,7 +31,8 @@ def suggest(
 
     `texts` is a file or folder, or else strings or documents as for `tag_many`. Repeats are left
     out, and so are the texts of the `labelled` files or documents. The list ends at `count`
-    documents, or once it has `budget` characters; with neither, at 100 documents.
+    documents, or once it has `budget` characters; with neither, at 100 documents. `column`
+    names the column of text in `texts`, and in the `labelled` files that have it.
     """
     if any(limit is not None and limit < 1 for limit in (count, budget)):
         raise OnomaError(f"count and budget must be at least 1, not {count} and {budget}.")
@@ -39,11 +41,15 @@ def suggest(
         model = load(model)
     ranking = Ranking()
     known: set[str] = set()
-    examples = _documents(labelled, lambda problem: None)  # Flaws in labels do not matter here.
+    examples = _examples(labelled, column)
     while examples_batch := _take(examples, inf, _BATCH_CHARACTERS):
         ranking.add_labelled([Doc(doc.text) for doc in examples_batch])
         known.update(plain_text(doc.text) for doc in examples_batch)
-    pool = _documents(texts) if isinstance(texts, str | PathLike) else map(_as_document, texts)
+    pool = (
+        _file_texts(texts, column)
+        if isinstance(texts, str | PathLike)
+        else map(_as_document, texts)
+    )
     chosen: list[Doc] = []
     n_labelled = 0
     # The chosen are ranked again with each batch, so a batch must outweigh them.
@@ -64,15 +70,21 @@ def suggest(
     return list(model.tag_many(chosen, workers))
 
 
-def _documents(
-    given: StrPath | Iterable[StrPath | Doc], on_problem: OnProblem = warn
-) -> Iterator[Doc]:
+def _file_texts(place: StrPath, column: str | None) -> Iterator[Doc]:
+    for path in find_files([place], tables_only=column is not None):
+        yield from read_texts(path, column=column)
+
+
+def _examples(given: StrPath | Iterable[StrPath | Doc], column: str | None) -> Iterator[Doc]:
+    """They may be rows of the pool's table, or an export, which has no such column."""
     for item in [given] if isinstance(given, str | PathLike) else given:
         if isinstance(item, Doc):
             yield item
-        else:
-            for path in find_files([item]):
-                yield from read_texts(path, on_problem=on_problem)
+            continue
+        for path in find_files([item]):
+            name = column if column is not None and has_column(path, column) else None
+            # Flaws in labels do not matter here.
+            yield from read_texts(path, column=name, on_problem=lambda problem: None)
 
 
 def _as_document(text: str | Doc) -> Doc:
