@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import ray
+from msgspec.structs import replace
 
 import onoma
 from onoma import OnomaError, Recognizer
@@ -86,15 +88,16 @@ def test_an_interrupted_job_shows_no_shard_and_continues(cluster, model, expecte
         put(self, name, data)
 
     monkeypatch.setattr(Shards, "put", put_some)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt) as _held:  # Its traceback must not keep the job alive.
         tag_files(model, "in", "out", to="parquet")
+    assert all(each._shutdown for each in threading.enumerate() if "StreamingExec" in each.name)
     assert [path.name for path in Path("out").iterdir()] == [".partial"]
     for change, message in (({"to": "jsonl"}, "options"), ({"inputs": "in/a.jsonl"}, "input")):
         arguments = {"inputs": "in", "output": "out", "to": "parquet", "named": True} | change
         with pytest.raises(OnomaError, match=f"{message} has changed"):
             tag_files(model, **arguments, resume=True)
     assert tag_files(model, "in", "out", to="parquet", resume=True) == 300
-    assert written("*.parquet") == expected
+    assert written("*.parquet") == [replace(doc, id=str(doc.id)) for doc in expected]
     assert not {*stored[1:3]} & {*stored[4:]}
     assert Path("out/_SUCCESS").exists() and not Path("out/.partial").exists()
 
@@ -115,12 +118,33 @@ def test_the_command_joins_a_cluster_and_keeps_parquet_columns(cluster, model_fo
     assert names == [["张伟", "北京"], []]
 
 
+def test_annotated_parquet_keeps_its_rows_and_gets_a_text(cluster, model):
+    words, tags = [*"张伟住在北京。"], ["O"] * 7
+    table = pa.table({"id": [4, 5], "tokens": [None, words], "ner_tags": [None, tags]})
+    pq.write_table(table, "rows.parquet")
+    tag_files(model, "rows.parquet", "out", to="parquet")
+    tagged = pq.read_table("out")
+    assert tagged.drop_columns(["text", "entities"]) == table
+    assert tagged["text"].to_pylist() == ["", "张伟住在北京。"]
+    assert [entity["text"] for entity in tagged["entities"][1].as_py()] == ["张伟", "北京"]
+
+
+def test_unlike_inputs_give_shards_of_one_schema_that_convert(cluster, model, run):
+    Path("in/a.jsonl").write_text('{"id": "x", "text": "a"}')
+    Path("in/b.jsonl").write_text('{"id": 1, "text": "a"}')
+    pq.write_table(pa.table({"id": [1.5], "text": ["b"]}), "in/c.parquet")
+    tag_files(model, "in", "out", to="parquet")
+    parts = sorted(Path("out").glob("part-*"))
+    assert len(parts) == 3 and len(set(map(pq.read_schema, parts))) == 1
+    assert run("convert", *parts, "-o", "all.jsonl").exit_code == 0
+    assert len(list(onoma.read("all.jsonl"))) == 3
+
+
 def test_a_faulty_row_gets_its_usual_message(cluster, run, model_folder):
     Path("bad.jsonl").write_text('{"text": "a"}\n{"text": 1 2}\n')
     result = run("tag", model_folder, "bad.jsonl", "--ray", "-o", "out")
     assert result.exit_code == 2
-    assert "Error: bad.jsonl:2: This row is not valid JSON" in result.stderr
-    assert "Traceback" not in result.stderr
+    assert result.stderr.startswith("Error: bad.jsonl:2: This row is not valid JSON"), result.stderr
 
 
 def test_a_dataset_gets_a_column(cluster, model, expected):

@@ -8,9 +8,11 @@ interrupted runs, each document comes out once.
 import math
 import os
 import pickle
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, nullcontext
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,14 +22,12 @@ import ray.data
 from onoma.doc import Doc
 from onoma.errors import OnomaError, OnProblem, Problem, log, warn
 from onoma.formats import parquet
-from onoma.formats.files import is_parquet
 from onoma.formats.native import encode_row, native_row
 from onoma.formats.progress import progress
 from onoma.formats.texts import read_texts
 from onoma.formats.writing import unencodable
 from onoma.integrations.cluster import connect, share_model, shared_model
-from onoma.integrations.storage import SHARD, Input, Shards, find_inputs
-from onoma.integrations.tables import tag_table
+from onoma.integrations.storage import SHARD, Input, Shards, common_schema, find_inputs
 from onoma.paths import StrPath
 from onoma.recognizer import Recognizer
 from onoma.recognizer.resuming import checksum, describe
@@ -40,6 +40,8 @@ _ROW = 10
 """Characters that a document counts for, beside its text."""
 
 _Item = TypeVar("_Item")
+_Rows = tuple[list[Any], Any]
+"""The texts and the table of a piece."""
 
 
 class _Job(NamedTuple):
@@ -51,16 +53,16 @@ class _Job(NamedTuple):
     piece_size: int
     folder: str
     model: Any
-
-    @property
-    def column(self) -> str:
-        return self.reading.get("column") or "text"
+    schema: pa.Schema | None
+    """The input's columns, if the shards are to keep them."""
 
 
 class _Piece(NamedTuple):
     name: str
-    rows: Any
-    """Documents, or a Parquet file's own rows."""
+    texts: list[Any]
+    """Documents or strings."""
+    table: pa.Table | None
+    """Their rows in a Parquet file, if the shards keep its columns."""
 
 
 class _Shard(NamedTuple):
@@ -101,9 +103,14 @@ def tag_files(
     if done := shards.begin(work, resume):
         log.info("Continuing after the %s shards of an interrupted run.", f"{len(done):,}")
     piece_size = _piece_size(model, size)
+    schema = common_schema(files) if to == "parquet" else None
     with nullcontext() if ray.is_initialized() else connect(address, workers):
-        job = _Job(shards, to, reading, piece_size, str(Path.cwd()), share_model(model))
-        sizes = _collect(_run(job, files, done, workers), shards, on_problem)
+        job = _Job(shards, to, reading, piece_size, str(Path.cwd()), share_model(model), schema)
+        # Or after an error the job would run on, holding its cores, until it was collected.
+        with warnings.catch_warnings(), closing(_run(job, files, done, workers)) as results:
+            # A file's size only hints at its number of pieces, and an idle actor does no harm.
+            warnings.filterwarnings("ignore", "The minimum number of concurrent actors")
+            sizes = _collect(results, shards, on_problem)
     shards.publish(sizes, f".{to}")
     return sum(sizes.values())
 
@@ -115,7 +122,9 @@ def _piece_size(model: Recognizer, input_bytes: int) -> int:
     return size // 20 if is_slow else size
 
 
-def _run(job: _Job, files: list[Input], done: set[str], workers: int | None) -> Iterator[Any]:
+def _run(
+    job: _Job, files: list[Input], done: set[str], workers: int | None
+) -> Generator[Any, None, None]:
     cores = int(ray.cluster_resources().get("CPU", 1))
     most = workers or cores
     least = min(most, cores, math.ceil(sum(file.size for file in files) / job.piece_size))
@@ -162,23 +171,38 @@ def _read(job: _Job, done: set[str], numbered: tuple[int, Input]) -> Iterator[An
     number, file = numbered
     problems: list[Problem] = []
     with file.at_hand(job.folder) as path:
-        for index, rows in enumerate(_pieces(job, path, problems.append)):
+        for index, (texts, table) in enumerate(_pieces(job, path, problems.append)):
             name = f"{SHARD}{number:06}-{index:06}"
-            yield _Shard(name, len(rows)) if name in done else _Piece(name, rows)
+            yield _Shard(name, len(texts)) if name in done else _Piece(name, texts, table)
     yield from problems
 
 
-def _pieces(job: _Job, path: str, on_problem: OnProblem) -> Iterator[Any]:
-    if job.format != "parquet" or not is_parquet(path):
-        docs = read_texts(path, on_problem=on_problem, **job.reading)
-        return _cut(docs, lambda doc: len(doc.text) + _ROW, job.piece_size)
+def _pieces(job: _Job, path: str, on_problem: OnProblem) -> Iterator[_Rows]:
+    docs = read_texts(path, on_problem=on_problem, **job.reading)
+    if job.schema is None:
+        return ((run, None) for run in _cut(docs, _weight, job.piece_size))
+    column = job.reading.get("column")
+    is_annotated = column is None and parquet.is_annotated(job.schema)
 
-    def weigh(table: pa.Table) -> int:
-        texts = parquet.texts_of(table, job.column, path)
-        return sum(map(len, texts)) + _ROW * len(texts)
+    def rows(table: pa.Table) -> _Rows:
+        if not is_annotated:
+            return parquet.texts_of(table, column or "text", path), table
+        found = list(islice(docs, len(table)))
+        if "text" not in table.column_names:  # Offsets need a text to count in.
+            table = table.append_column("text", pa.array([doc.text for doc in found], pa.string()))
+        return found, table
 
-    runs = _cut(parquet.tables(path, 64), weigh, job.piece_size)
-    return (pa.concat_tables(run).combine_chunks() for run in runs)
+    parts = map(rows, parquet.tables(path, 64))
+    return map(_joined, _cut(parts, lambda part: sum(map(_weight, part[0])), job.piece_size))
+
+
+def _weight(text: str | Doc) -> int:
+    return len(text if isinstance(text, str) else text.text) + _ROW
+
+
+def _joined(parts: list[_Rows]) -> _Rows:
+    table = pa.concat_tables(table for _, table in parts).combine_chunks()
+    return [text for texts, _ in parts for text in texts], table
 
 
 def _cut(items: Iterable[_Item], weigh: Callable[[_Item], int], size: int) -> Iterator[list[_Item]]:
@@ -206,17 +230,18 @@ class _Tagger:
         if not isinstance(piece, _Piece):
             yield piece
             return
-        shards, data = self._job.shards, self._encoded(piece.rows)
+        shards, data = self._job.shards, self._encoded(piece)
         if shards.is_shared:
             shards.put(piece.name, data)
-        yield _Shard(piece.name, len(piece.rows), None if shards.is_shared else data)
+        yield _Shard(piece.name, len(piece.texts), None if shards.is_shared else data)
 
-    def _encoded(self, rows: list[Doc] | pa.Table) -> bytes:
-        if not isinstance(rows, list):
-            return parquet.encode(tag_table(self._model, rows, self._job.column))
-        docs = self._model.tag_many(rows, workers=1)
+    def _encoded(self, piece: _Piece) -> bytes:
+        docs = self._model.tag_many(piece.texts, workers=1)
+        if piece.table is not None:
+            return parquet.encode(parquet.with_entities(piece.table, list(docs)))
         if self._job.format == "parquet":
-            return parquet.encode(parquet.table_of(list(docs)))
+            # No piece knows the others' ids, and only strings can hold any.
+            return parquet.encode(parquet.table_of(list(docs), id_type=pa.string()))
         return b"".join(encode_row(native_row(doc), doc) + b"\n" for doc in docs)
 
 
