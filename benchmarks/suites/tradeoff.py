@@ -19,7 +19,8 @@ _SYSTEMS = {
     "bilstm": "BiLSTM-CRF",
     "spacy": "spaCy",
 }
-_LABEL_PLACES = {"crfsuite": ((7, -4), "left"), "bilstm": ((-7, -4), "right")}
+_LABEL_PLACES = dict.fromkeys(("fast", "crfsuite"), ((7, -4), "left"))
+_LABEL_PLACES |= dict.fromkeys(("standard", "bilstm", "spacy"), ((-7, -4), "right"))
 
 Points = Mapping[str, tuple[float, float]]
 """Each system's characters a second, and its F1."""

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import openpyxl
@@ -152,7 +153,10 @@ def test_an_interrupted_run_leaves_no_output_and_continues(tag, model_folder, nu
     Path("in.txt").write_bytes(data)
     words = [sys.executable, "-m", "onoma", "tag", model_folder, "-o", "out.csv"]
     journal = Path("out.csv.resume")
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    # A shell's background job ignores Ctrl-C, and its children would too.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(words, preexec_fn=heeding, **pipes) as process:
         process.stdin.write(data)  # The pipe stays open, so the run cannot end first.
         process.stdin.flush()
         while process.poll() is None and not (journal.exists() and journal.stat().st_size):
